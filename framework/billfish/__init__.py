@@ -1,0 +1,43 @@
+"""billfish: event processing, vertexing and flavour tagging for particle physics."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from billfish.declarations import Reads, Writes, parameter, payload, reads, writes
+    from billfish.errors import BillfishError
+    from billfish.processor import KernelProcessor, Parameters, Processor
+    from billfish.store.batch import Batch
+    from billfish.store.collection import Collection, Subset
+    from billfish.store.event import Event
+    from billfish.store.jagged import Jagged
+    from billfish.store.link import Link
+    from billfish.store.record import Column, LinkToMany, LinkToOne, ListColumn, Record
+    from billfish.store.types import Cluster, MCParticle, Particle, Relation, Track, Vertex
+
+# Names load on first use, so that `billfish --help` imports neither numpy nor pydantic.
+_EXPORTS = {
+    "declarations": ["Reads", "Writes", "parameter", "payload", "reads", "writes"],
+    "errors": ["BillfishError"],
+    "processor": ["KernelProcessor", "Parameters", "Processor"],
+    "store.batch": ["Batch"],
+    "store.collection": ["Collection", "Subset"],
+    "store.event": ["Event"],
+    "store.jagged": ["Jagged"],
+    "store.link": ["Link"],
+    "store.record": ["Column", "LinkToMany", "LinkToOne", "ListColumn", "Record"],
+    "store.types": ["Cluster", "MCParticle", "Particle", "Relation", "Track", "Vertex"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'billfish' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"billfish.{_MODULES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,69 @@
+"""What a processor class declares: parameters, collections read and written, and payloads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from billfish.store.record import Record
+
+
+@dataclass(frozen=True)
+class Port:
+    """Marks a parameter as the name of a collection or payload that the processor uses."""
+
+    role: Literal["reads", "writes", "payload"]
+    type: "type[Record] | None" = None
+    #: The job runs even if the input lacks this collection.
+    optional: bool = False
+    #: ExtraInfo keys that the processor sets on these objects, each with its description.
+    sets: Mapping[str, str] = field(default_factory=dict, hash=False)
+    #: ExtraInfo keys that it expects on them.
+    needs: tuple[str, ...] = ()
+
+
+#: Annotates a parameter that names a collection to read. Use `Reads | None` if it may be unset.
+Reads = Annotated[str, Port("reads")]
+#: Annotates a parameter that names a collection to write.
+Writes = Annotated[str, Port("writes")]
+
+
+def parameter(default: Any = ..., description: str = "", **constraints: Any) -> Any:
+    """A documented parameter; without a default it is required. Constraints are pydantic's."""
+    return pydantic.Field(default, description=description, **constraints)
+
+
+def reads(
+    default: Any,
+    type: type[Record] | None = None,
+    description: str = "",
+    *,
+    optional: bool = False,
+    sets: Mapping[str, str] | None = None,
+    needs: tuple[str, ...] = (),
+) -> Any:
+    """The default of a `Reads` parameter, with its object type and ExtraInfo keys."""
+    return _port(default, description, Port("reads", type, optional, sets or {}, needs))
+
+
+def writes(
+    default: Any,
+    type: type[Record] | None = None,
+    description: str = "",
+    *,
+    sets: Mapping[str, str] | None = None,
+) -> Any:
+    """The default of a `Writes` parameter, with its object type and ExtraInfo keys."""
+    return _port(default, description, Port("writes", type, sets=sets or {}))
+
+
+def payload(default: Any, description: str = "") -> Any:
+    """A parameter that names a payload, which `begin_run` fetches with `run.payload(name)`."""
+    return _port(default, description, Port("payload"))
+
+
+def _port(default: Any, description: str, port: Port) -> Any:
+    declared = parameter(default, description)
+    declared.metadata.append(port)
+    return declared

@@ -1,0 +1,57 @@
+"""What the event loop asks of a reader and of a writer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from billfish.store.batch import Batch, InputFile
+from billfish.store.record import Record
+
+
+class Reader(ABC):
+    """One open input. Opening checks its structure and indexes its events, but decodes none."""
+
+    file: InputFile
+    #: Every collection that any event of the file has, with its type.
+    collections: Mapping[str, type[Record]]
+    #: The file's own names for Particles, Tracks, MCParticles and TruthLinks, where it has them.
+    aliases: Mapping[str, str]
+    #: How billfish made this file, as given to `Writer.close`; empty for other programs' files.
+    provenance: Mapping[str, Any]
+    #: For each entry: its experiment, run and event number, and its unpacked size in bytes.
+    experiment: np.ndarray
+    run: np.ndarray
+    event: np.ndarray
+    size: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.event)
+
+    @abstractmethod
+    def load_kernels(self) -> None:
+        """Compile or load what `read` needs, so that the loop's time is spent on events."""
+
+    @abstractmethod
+    def read(self, entries: range) -> Batch:
+        """Consecutive entries of one run. Collections are decoded on first use."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class Writer(ABC):
+    """One output, which appears under its name only when `close` succeeds."""
+
+    @abstractmethod
+    def write(self, batch: Batch) -> None:
+        """Add every event of the batch; the loop has left the skipped ones out."""
+
+    @abstractmethod
+    def close(self, provenance: Mapping[str, Any]) -> None:
+        """Store `provenance`, which is plain JSON data, and publish the file."""
+
+    @abstractmethod
+    def discard(self) -> None:
+        """Remove all that was written."""

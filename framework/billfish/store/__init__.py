@@ -1,0 +1,1 @@
+"""The columnar event store and its per-event view."""

@@ -1,0 +1,253 @@
+"""Collections: the objects of a whole batch as flat columns, with offsets per event."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from billfish.errors import MissingName, suggestion
+from billfish.store.extra_info import ExtraInfo, OwnExtraInfo, SharedExtraInfo
+from billfish.store.jagged import Jagged, frozen, keep_items, list_indices, offsets_from_counts
+from billfish.store.lazy import Lazy
+from billfish.store.link import Link
+from billfish.store.record import Column, Derived, LinkToMany, LinkToOne, ListColumn, Record
+
+ColumnData = np.ndarray | Jagged
+
+
+class Collection:
+    """Objects of one type. Those of event i are the rows offsets[i]:offsets[i + 1].
+
+    A column or link may be given as a function that makes it on first use; that also lets a
+    collection link to itself. Fields that are left out read as NaN, 0 or empty.
+    `present` marks the events that have this collection at all.
+    """
+
+    def __init__(
+        self,
+        type: type[Record],
+        offsets: ArrayLike,
+        columns: Mapping[str, ColumnData | Callable[[], ColumnData]] | None = None,
+        links: Mapping[str, Link | Callable[[], Link]] | None = None,
+        *,
+        present: ArrayLike | None = None,
+        parameters: Mapping[str, list[Any]] | None = None,
+        extra_info: ExtraInfo | None = None,
+    ) -> None:
+        self.type = type
+        #: Set when the collection enters a batch.
+        self.name = ""
+        self.offsets = frozen(offsets, np.int64)
+        self.n_events = len(self.offsets) - 1
+        self.present = frozen(np.ones(self.n_events) if present is None else present, bool)
+        self.parameters = parameters or {}
+        self.extra_info = OwnExtraInfo(len(self)) if extra_info is None else extra_info
+        #: The columns and links that were given, as opposed to derived or left out.
+        self.stored_columns: Lazy[ColumnData] = Lazy(columns)
+        self.stored_links: Lazy[Link] = Lazy(links)
+        for name in self.stored_columns:
+            self._field(name, (Column, ListColumn), "column")
+        for name in self.stored_links:
+            self._field(name, (LinkToOne,), "link")
+        self._columns: dict[str, Any] = {}
+        self._python_values: dict[str, list[Any]] = {}
+
+    @staticmethod
+    def absent(type: type[Record], n_events: int) -> "Collection":
+        """A collection that none of the events has."""
+        return Collection(type, np.zeros(n_events + 1), present=np.zeros(n_events))
+
+    def __len__(self) -> int:
+        return self.offsets.item(-1)
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The number of objects in each event."""
+        return np.diff(self.offsets)
+
+    @cached_property
+    def event_index(self) -> np.ndarray:
+        """For each row, the position of its event in the batch."""
+        return frozen(list_indices(self.offsets))
+
+    @property
+    def index_in_event(self) -> np.ndarray:
+        """For each row, its position among the objects of its event."""
+        return np.arange(len(self)) - self.offsets[self.event_index]
+
+    def __getitem__(self, name: str) -> Any:
+        """A column: a read-only array with a row per object, or a `Jagged` for lists."""
+        if name not in self._columns:
+            self._columns[name] = self._checked_column(name)
+        return self._columns[name]
+
+    def stack(self, *names: str) -> np.ndarray:
+        """Columns side by side, in a new float64 array that kernels can take."""
+        return np.column_stack([self[name] for name in names]).astype(np.float64, copy=False)
+
+    def link(self, name: str) -> Link:
+        field = self._field(name, (LinkToOne,), "link")
+        if name in self.stored_links:
+            return self.stored_links[name]
+        nothing = Collection.absent(Record.types.get(field.target, Record), self.n_events)
+        if isinstance(field, LinkToMany):
+            return Link(nothing, [], np.zeros(len(self) + 1))
+        return Link(nothing, np.full(len(self), -1))
+
+    def select(self, keep: np.ndarray) -> "Subset":
+        """The subset of the rows where the boolean array `keep` is true."""
+        if keep.dtype != bool or keep.shape != (len(self),):
+            raise ValueError(f"select needs one boolean for each of the {len(self)} rows")
+        return self.subset(np.flatnonzero(keep), keep_items(self.offsets, keep))
+
+    def subset(self, rows: np.ndarray, offsets: np.ndarray) -> "Subset":
+        """The subset that holds rows[offsets[i]:offsets[i + 1]] in event i, in that order."""
+        owners, owner_index, owner_rows = self.ownership
+        return Subset(owners, offsets, owner_rows[rows], owner_index[rows], present=self.present)
+
+    @property
+    def ownership(self) -> tuple[Sequence["Collection"], np.ndarray, np.ndarray]:
+        """The collections that own these objects; for each row, which of them, and its row there."""
+        return (self,), np.zeros(len(self), np.int64), np.arange(len(self))
+
+    def rows_of(self, other: "Collection") -> np.ndarray:
+        """For each row of `other`, the row that the same object has here, or -1."""
+        found = np.full(len(other), -1)
+        my_owners, my_index, my_rows = self.ownership
+        other_owners, other_index, other_rows = other.ownership
+        for index, owner in enumerate(my_owners):
+            if owner in other_owners:
+                mine, theirs = my_index == index, other_index == other_owners.index(owner)
+                row_here = np.full(len(owner), -1)
+                row_here[my_rows[mine]] = np.flatnonzero(mine)
+                found[theirs] = row_here[other_rows[theirs]]
+        return found
+
+    def record(self, row: int) -> Any:
+        """The view of one object."""
+        return self.type(self, row)
+
+    def records(self, event_index: int) -> list[Any]:
+        """The views of one event's objects."""
+        bounds, record = self._python_offsets, self.record
+        return [record(row) for row in range(bounds[event_index], bounds[event_index + 1])]
+
+    def python_values(self, name: str) -> list[Any]:
+        """A column as Python scalars, converted once for all views."""
+        values = self._python_values.get(name)
+        if values is None:
+            values = self._python_values[name] = self[name].tolist()
+        return values
+
+    def __repr__(self) -> str:
+        kind = f"{type(self).__name__} {self.name}".rstrip()
+        return f"<{kind}: {len(self)} {self.type.__name__} in {self.n_events} events>"
+
+    @cached_property
+    def _python_offsets(self) -> list[int]:
+        return self.offsets.tolist()
+
+    def _field(self, name: str, kinds: tuple[type, ...], word: str) -> Any:
+        field = self.type.fields.get(name)
+        if not isinstance(field, kinds):
+            valid = [key for key, known in self.type.fields.items() if isinstance(known, kinds)]
+            raise MissingName(
+                f"{self.type.__name__} has no {word} {name!r}. {suggestion(name, valid)}"
+            )
+        return field
+
+    def _checked_column(self, name: str) -> ColumnData:
+        field = self._field(name, (Column, ListColumn, Derived), "column")
+        if isinstance(field, Derived):
+            return frozen(field.compute(self))
+        given: Any = self.stored_columns.get(name)
+        if isinstance(field, ListColumn):
+            lists = Jagged(np.zeros(len(self) + 1), np.empty(0)) if given is None else given
+            return Jagged(frozen(lists.offsets, np.int64), frozen(lists.values, field.dtype))
+        shape = (len(self), *field.shape)
+        if given is None:
+            given = np.full(shape, np.nan if field.dtype.kind == "f" else 0)
+        if np.shape(given) != shape:
+            raise ValueError(f"column {name!r} of {self!r} has shape {np.shape(given)}, not {shape}")
+        return frozen(given, field.dtype)
+
+
+class Subset(Collection):
+    """Objects that other collections own, whose columns, links and ExtraInfo it shares.
+
+    Row i is row `rows[i]` of `owners[owner_index[i]]`. Owners are never subsets themselves.
+    """
+
+    def __init__(
+        self,
+        owners: Sequence[Collection],
+        offsets: ArrayLike,
+        rows: ArrayLike,
+        owner_index: ArrayLike | None = None,
+        *,
+        present: ArrayLike | None = None,
+        parameters: Mapping[str, list[Any]] | None = None,
+    ) -> None:
+        self.owners = tuple(owners)
+        self.rows = frozen(rows, np.int64)
+        zeros = np.zeros(len(self.rows))
+        self.owner_index = frozen(zeros if owner_index is None else owner_index, np.int64)
+        types = {owner.type for owner in owners}
+        shared = types.pop() if len(types) == 1 else Record
+        columns = (name for owner in owners for name in owner.stored_columns)
+        links = (name for owner in owners for name in owner.stored_links)
+        super().__init__(
+            shared,
+            offsets,
+            {n: partial(self._gather_column, n) for n in columns if n in shared.fields},
+            {n: partial(self._gather_link, n) for n in links if n in shared.fields},
+            present=present,
+            parameters=parameters,
+            extra_info=SharedExtraInfo([o.extra_info for o in owners], self.rows, self.owner_index),
+        )
+
+    @property
+    def ownership(self) -> tuple[Sequence[Collection], np.ndarray, np.ndarray]:
+        return self.owners, self.owner_index, self.rows
+
+    def record(self, row: int) -> Any:
+        return self.owners[self.owner_index.item(row)].record(self.rows.item(row))
+
+    @cached_property
+    def _rows_end_to_end(self) -> np.ndarray:
+        """Each object's row, were the owners laid end to end."""
+        return self.rows + offsets_from_counts([len(o) for o in self.owners])[self.owner_index]
+
+    def _gather_column(self, name: str) -> ColumnData:
+        parts = [owner[name] for owner in self.owners]
+        if isinstance(parts[0], Jagged):
+            return Jagged.concatenate(parts).take(self._rows_end_to_end)
+        return (parts[0] if len(parts) == 1 else np.concatenate(parts))[self._rows_end_to_end]
+
+    def _gather_link(self, name: str) -> Link:
+        parts = [owner.link(name) for owner in self.owners]
+        return (parts[0] if len(parts) == 1 else _end_to_end(parts)).take(self._rows_end_to_end)
+
+
+def union(collections: Sequence[Collection]) -> Subset:
+    """Every object of the collections' owners, event by event: a target for a link into several."""
+    owners = list(dict.fromkeys(o for each in collections for o in each.ownership[0]))
+    order = np.argsort(np.concatenate([owner.event_index for owner in owners]), kind="stable")
+    rows = np.concatenate([np.arange(len(owner)) for owner in owners])
+    owner_index = np.repeat(np.arange(len(owners)), [len(owner) for owner in owners])
+    offsets = np.sum([owner.offsets for owner in owners], axis=0)
+    return Subset(owners, offsets, rows[order], owner_index[order])
+
+
+def _end_to_end(links: list[Link]) -> Link:
+    target = union([link.target for link in links if len(link.target)] or [links[0].target])
+    rows = np.concatenate([k.redirected(target, target.rows_of(k.target)).rows for k in links])
+    counts = np.concatenate([link.counts for link in links])
+    weights = None
+    if any(link.weights is not None for link in links):
+        each = [np.ones(len(k.rows)) if k.weights is None else k.weights for k in links]
+        weights = np.concatenate(each)
+    offsets = None if links[0].offsets is None else offsets_from_counts(counts)
+    return Link(target, rows, offsets, weights)

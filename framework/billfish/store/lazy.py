@@ -1,0 +1,28 @@
+"""A mapping whose values are made on first use."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Generic, TypeVar
+
+Value = TypeVar("Value")
+
+
+class Lazy(Mapping[str, Value], Generic[Value]):
+    """Holds values, or functions without arguments that are called once to make them."""
+
+    def __init__(self, items: Mapping[str, Value | Callable[[], Value]] | None = None) -> None:
+        self._items = dict(items._items if isinstance(items, Lazy) else items or {})
+
+    def __getitem__(self, name: str) -> Value:
+        item = self._items[name]
+        if callable(item):
+            item = self._items[name] = item()
+        return item
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._items
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)

@@ -1,0 +1,123 @@
+"""Some events of a batch, shown as a batch of their own, and the way back for the results."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from billfish.store.batch import Batch
+from billfish.store.collection import Collection, ColumnData, Subset
+from billfish.store.extra_info import ExtraInfo, SharedExtraInfo
+from billfish.store.jagged import Jagged, offsets_from_counts, pick_lists
+from billfish.store.link import Link
+
+#: A collection's counterpart in the other batch, and the row that each of its rows has there.
+Counterpart = tuple[Collection, np.ndarray]
+
+
+class EventSelection:
+    """`batch` holds only the `events` (rising positions) of `whole`, gathered on first use.
+
+    ExtraInfo set on it lands in `whole` at once; new collections and skips do on `scatter`.
+    """
+
+    def __init__(self, whole: Batch, events: np.ndarray) -> None:
+        self._whole = whole
+        self._events = events
+        self._narrowed: dict[Collection, Counterpart] = {}
+        self._widened: dict[Collection, Counterpart] = {}
+        visible = {name: partial(self._narrow_named, name) for name in whole.names}
+        # An alias leads to the input's collection, even where its name is now shadowed.
+        aliases = {a: name for a, name in whole.aliases.items() if a not in whole.written}
+        for alias in [a for a, name in aliases.items() if name in whole.written]:
+            visible[alias] = partial(self._narrow_named, alias)
+            del aliases[alias]
+        self.batch = Batch(
+            whole.event[events],
+            visible,
+            experiment=whole.experiment,
+            run=whole.run,
+            entry=whole.entry[events],
+            weight=whole.weight[events],
+            file=whole.file,
+            aliases=aliases,
+            parameters={name: partial(self._parameter, name) for name in whole.parameters},
+            extra_info=SharedExtraInfo([whole.extra_info], events),
+        )
+
+    def scatter(self) -> None:
+        """Move what a processor wrote into the whole batch, absent in the other events."""
+        for name, collection in self.batch.written.items():
+            wide = self._widen(collection)[0]
+            wide.name = ""
+            self._whole[name] = wide
+        self._whole.skip(self._events[~self.batch.active])
+
+    def _parameter(self, name: str) -> Jagged:
+        return self._whole.parameters[name].take(self._events)
+
+    def _narrow_named(self, name: str) -> Collection:
+        return self._narrow(self._whole[name])[0]
+
+    def _narrow(self, wide: Collection) -> Counterpart:
+        if wide not in self._narrowed:
+            offsets, rows = pick_lists(wide.offsets, self._events)
+            extra_info = SharedExtraInfo([wide.extra_info], rows)
+            narrow = _rebuilt(
+                wide, rows, offsets, wide.present[self._events], extra_info, self._narrow
+            )
+            new_rows = np.full(len(wide), -1)
+            new_rows[rows] = np.arange(len(rows))
+            self._narrowed[wide] = narrow, new_rows
+            self._widened[narrow] = wide, rows
+        return self._narrowed[wide]
+
+    def _widen(self, narrow: Collection) -> Counterpart:
+        if narrow not in self._widened:
+            counts, present = np.zeros(len(self._whole), np.int64), np.zeros(len(self._whole), bool)
+            counts[self._events], present[self._events] = narrow.counts, narrow.present
+            rows, offsets = np.arange(len(narrow)), offsets_from_counts(counts)
+            wide = _rebuilt(narrow, rows, offsets, present, narrow.extra_info, self._widen)
+            self._widened[narrow] = wide, rows
+        return self._widened[narrow]
+
+
+def _rebuilt(
+    old: Collection,
+    rows: np.ndarray,
+    offsets: np.ndarray,
+    present: np.ndarray,
+    extra_info: ExtraInfo,
+    counterpart: Callable[[Collection], Counterpart],
+) -> Collection:
+    """The `rows` of `old` under new offsets, with links that lead to their targets' counterparts."""
+
+    def column(name: str) -> ColumnData:
+        data = old[name]
+        return data.take(rows) if isinstance(data, Jagged) else data[rows]
+
+    def link(name: str) -> Link:
+        taken = old.link(name).take(rows)
+        return taken.redirected(*counterpart(taken.target))
+
+    new: Collection
+    if isinstance(old, Subset):
+        owners, new_rows = zip(*map(counterpart, old.owners), strict=True)
+        starts = offsets_from_counts([len(owner) for owner in old.owners])
+        owner_index = old.owner_index[rows]
+        owner_rows = np.concatenate(new_rows)[starts[owner_index] + old.rows[rows]]
+        new = Subset(
+            owners, offsets, owner_rows, owner_index, present=present, parameters=old.parameters
+        )
+    else:
+        new = Collection(
+            old.type,
+            offsets,
+            {name: partial(column, name) for name in old.stored_columns},
+            {name: partial(link, name) for name in old.stored_links},
+            present=present,
+            parameters=old.parameters,
+            extra_info=extra_info,
+        )
+    new.name = old.name
+    return new
