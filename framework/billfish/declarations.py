@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import pydantic
+from pydantic.fields import FieldInfo
 
 from billfish.store.record import Record
 
@@ -21,6 +22,8 @@ class Port:
     sets: Mapping[str, str] = field(default_factory=dict, hash=False)
     #: ExtraInfo keys that it expects on them.
     needs: tuple[str, ...] = ()
+    #: For a written subset: the parameter that names the collection its objects come from.
+    subset_of: str | None = None
 
 
 #: Annotates a parameter that names a collection to read. Use `Reads | None` if it may be unset.
@@ -53,9 +56,13 @@ def writes(
     description: str = "",
     *,
     sets: Mapping[str, str] | None = None,
+    subset_of: str | None = None,
 ) -> Any:
-    """The default of a `Writes` parameter, with its object type and ExtraInfo keys."""
-    return _port(default, description, Port("writes", type, sets=sets or {}))
+    """The default of a `Writes` parameter, with its object type and ExtraInfo keys.
+
+    A selection gives, in place of a type, the `Reads` parameter that it is a `subset_of`.
+    """
+    return _port(default, description, Port("writes", type, sets=sets or {}, subset_of=subset_of))
 
 
 def payload(default: Any, description: str = "") -> Any:
@@ -67,3 +74,11 @@ def _port(default: Any, description: str, port: Port) -> Any:
     declared = parameter(default, description)
     declared.metadata.append(port)
     return declared
+
+
+def port_of(declared: FieldInfo) -> Port | None:
+    """What a parameter names, if it is a collection or a payload."""
+    # `Reads | None` and `list[Reads]` keep their mark inside.
+    inner = [getattr(part, "__metadata__", ()) for part in get_args(declared.annotation)]
+    marks = [m for group in (*inner, declared.metadata) for m in group if isinstance(m, Port)]
+    return max(marks, key=lambda mark: mark != Port(mark.role), default=None)

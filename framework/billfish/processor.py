@@ -1,7 +1,9 @@
 """The base class of all processors."""
 
+import copy
 import functools
 import hashlib
+import inspect
 import logging
 import typing
 from collections import Counter
@@ -11,8 +13,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pydantic
 from numpy.typing import ArrayLike
+from pydantic.fields import FieldInfo
 
-from billfish.declarations import Port
+from billfish.declarations import Port, port_of
+from billfish.errors import BillfishError
+from billfish.loop.accumulators import ACCUMULATORS
 from billfish.store.batch import Batch, InputFile
 from billfish.store.collection import Collection
 from billfish.store.event import Event
@@ -20,6 +25,10 @@ from billfish.store.record import Record
 
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
+
+_CLASS_SETTINGS = {"sets_on_event", "returns", "generates", "fills_output"}
+#: Keys of a processor's entry in steering, and attributes of every processor.
+_RESERVED = {"type", "name", "log_level", "include", "log", "counts", "job_seed"}
 
 
 class Parameters(pydantic.BaseModel):
@@ -36,16 +45,28 @@ class Processor:
 
     #: Event-level ExtraInfo keys that it sets, each with its description.
     sets_on_event: ClassVar[Mapping[str, str]] = {}
+    #: The keys of the mapping that it returns, each with its description: `Name.key` in `if:`.
+    returns: ClassVar[Mapping[str, str]] = {}
     #: Whether it makes events from nothing, so that a job needs no input.
     generates: ClassVar[bool] = False
+    #: Whether it adds tables or histograms to `self.output`, which makes tables the default format.
+    fills_output: ClassVar[bool] = False
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         self.name = name or type(self).__name__
         self.log = logging.getLogger(f"billfish.processors.{self.name}")
         #: Tallies that the job's summary prints, such as counts["tracks left out"] += 3.
         self.counts: Counter[str] = Counter()
-        #: Set by the loop before `begin`.
+        # The loop sets these three before `begin`, unless a parameter has taken the name.
         self.job_seed = 0
+        #: The steering's variable aliases.
+        self.aliases: Mapping[str, str] = {}
+        #: The job's `Writer`, or None if it has no output.
+        self.output: Any = None
+        #: Whether it has asked for random numbers, which repeat where event numbers do.
+        self.draws_random_numbers = False
+        for attribute, accumulator in inspect.getmembers(type(self), _is_accumulator):
+            setattr(self, attribute, copy.deepcopy(accumulator))
         vars(self).update(self.parameter_model()(**parameters))
 
     @classmethod
@@ -55,20 +76,43 @@ class Processor:
         fields: dict[str, Any] = {
             name: (annotation, getattr(cls, name, ...))
             for name, annotation in typing.get_type_hints(cls, include_extras=True).items()
-            if not name.startswith("_") and typing.get_origin(annotation) is not ClassVar
+            if not name.startswith("_")
+            and ClassVar not in (annotation, typing.get_origin(annotation))
+            and annotation not in ACCUMULATORS
+            and name not in _CLASS_SETTINGS
         }
+        for name, _ in inspect.getmembers(cls, lambda member: isinstance(member, FieldInfo)):
+            if name not in fields:
+                raise BillfishError(
+                    f"{cls.__name__}.{name} needs a type to be a parameter, as in `{name}: float =`."
+                )
+        for name in fields:
+            if name in _RESERVED or hasattr(Processor, name):
+                raise BillfishError(
+                    f"{cls.__name__} cannot have a parameter {name!r}: billfish uses that name."
+                )
         return pydantic.create_model(cls.__name__, __base__=Parameters, **fields)
+
+    def parameter_values(self) -> dict[str, Any]:
+        """Every parameter of this instance, defaults included."""
+        return {name: getattr(self, name) for name in self.parameter_model().model_fields}
 
     def ports(self) -> list[tuple[str, str, Port]]:
         """(parameter, collection or payload name, declaration) for all that this instance uses."""
         found = []
         for parameter, field in self.parameter_model().model_fields.items():
-            # `Reads | None` keeps its mark inside the union.
-            inner = [getattr(part, "__metadata__", ()) for part in typing.get_args(field.annotation)]
-            marks = [m for group in (*inner, field.metadata) for m in group if isinstance(m, Port)]
-            if marks and (name := getattr(self, parameter)) is not None:
-                found.append((parameter, name, max(marks, key=lambda m: m != Port(m.role))))
+            if (port := port_of(field)) and (value := getattr(self, parameter)) is not None:
+                names = [value] if isinstance(value, str) else value
+                found += [(parameter, name, port) for name in names]
         return found
+
+    def expressions(self) -> list[tuple[str, str, str | None]]:
+        """(parameter, text, collection or None for the event) of each cut or variable it takes."""
+        return []
+
+    def __repr__(self) -> str:
+        given = {"name": self.name, **self.parameter_values()}
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in given.items())})"
 
     def begin(self) -> None:
         """Called once, before the first event."""
@@ -76,11 +120,11 @@ class Processor:
     def begin_run(self, run: "Run") -> None:
         """Called before the first event of each run."""
 
-    def process(self, event: Event) -> bool | float | None:
+    def process(self, event: Event) -> bool | float | Mapping[str, float] | None:
         """Work on one event. Later processors can depend on the return value with `if:`."""
         raise NotImplementedError
 
-    def process_batch(self, batch: Batch) -> np.ndarray | None:
+    def process_batch(self, batch: Batch) -> np.ndarray | Mapping[str, np.ndarray] | None:
         """Work on a batch of events, and return nothing or one value for each."""
         raise NotImplementedError
 
@@ -92,6 +136,7 @@ class Processor:
 
     def seeds(self, experiment: int, run: int, events: ArrayLike) -> np.ndarray:
         """A uint64 seed for each event number, fixed by the job seed and this processor's name."""
+        self.draws_random_numbers = True
         identity = f"{self.job_seed}/{self.name}/{experiment}/{run}".encode()
         key = np.uint64(int.from_bytes(hashlib.sha256(identity).digest()[:8]))
         # SplitMix64: a Weyl sequence through a bijective mixer.
@@ -103,6 +148,10 @@ class Processor:
     def random(self, event: Event) -> np.random.Generator:
         """Random numbers for one event, whatever the batch size or the events skipped."""
         return np.random.default_rng(self.seeds(event.experiment, event.run, event.event))
+
+
+def _is_accumulator(member: object) -> bool:
+    return isinstance(member, ACCUMULATORS)
 
 
 class KernelProcessor(Processor):

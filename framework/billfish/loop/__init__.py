@@ -1,0 +1,1 @@
+"""The event loop: checks, steps, inputs, provenance and the summary."""

@@ -1,0 +1,1 @@
+"""Steering: YAML or code, resolved into settings and configured processors."""

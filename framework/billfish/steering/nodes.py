@@ -1,0 +1,130 @@
+"""Steering as a tree that remembers where each part was written.
+
+Scalars stay text until the declared type of their key converts them, so that `1e-3` can be a
+number and `2024.10` a name. Steering built in code may hold any Python value as a leaf.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from billfish.errors import BillfishError, suggestion
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 32
+#: Both count the whole job, after anchors, constants and includes are expanded.
+MAX_VALUES = 100_000
+MAX_CHARACTERS = 8 << 20
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where something was written. Relative paths there start from `folder`."""
+
+    source: str
+    line: int | None = None
+    folder: Path = Path()
+
+    def __str__(self) -> str:
+        return self.source if self.line is None else f"{self.source}:{self.line}"
+
+    def error(self, cause: str) -> BillfishError:
+        return BillfishError(f"{self}: {cause}")
+
+
+class Text(str):
+    """A scalar. `plain` is false for a quoted one, which never means null."""
+
+    place: Place
+    plain: bool
+
+    def __new__(cls, text: str, place: Place, plain: bool = False) -> "Text":
+        self = super().__new__(cls, text)
+        self.place, self.plain = place, plain
+        return self
+
+
+class Typed(Text):
+    """A value from the command line: verbatim text, or YAML if its key holds a list or mapping."""
+
+
+class Items(list[Any]):
+    """A sequence."""
+
+    def __init__(self, items: Iterable[Any], place: Place) -> None:
+        super().__init__(items)
+        self.place = place
+
+
+class Section(dict[Any, Any]):
+    """A mapping, whose keys are `Text`."""
+
+    def __init__(self, items: Mapping[Any, Any], place: Place) -> None:
+        super().__init__(items)
+        self.place = place
+
+    def put(self, key: Text, value: Any) -> None:
+        """Set a key, which then carries its new place."""
+        items = [(key, value) if old == key else (old, kept) for old, kept in self.items()]
+        self.clear()
+        self.update([*items, (key, value)])
+
+    def reject_unknown(self, known: Iterable[str], what: str) -> None:
+        names = list(known)
+        for key in self:
+            if key not in names:
+                raise key.place.error(f"{what} {str(key)!r}. {suggestion(key, names)}")
+
+
+class Budget:
+    """Refuses steering that expands beyond any real use, before it is built."""
+
+    def __init__(self) -> None:
+        self._values = self._characters = 0
+
+    def spend(self, place: Place, characters: int = 0) -> None:
+        self._values += 1
+        self._characters += characters
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise place.error(
+                f"with its anchors, constants and includes expanded, the steering passes the limit "
+                f"of {MAX_VALUES:,} values or {MAX_CHARACTERS >> 20} MiB. "
+                "Long lists of inputs belong in a .txt file."
+            )
+
+
+def check_depth(depth: int, place: Place) -> None:
+    if depth > MAX_DEPTH:
+        raise place.error(f"nested more deeply than the limit of {MAX_DEPTH} levels.")
+
+
+def is_null(node: Any) -> bool:
+    return node is None or (
+        isinstance(node, Text) and node.plain and node in ("", "~", "null", "Null", "NULL")
+    )
+
+
+def place_of(node: Any, path: Iterable[str | int], fallback: Place) -> Place:
+    """The place of what `path` leads to, or of as much of it as was written."""
+    place = node.place if isinstance(node, Text | Items | Section) else fallback
+    for part in path:
+        if isinstance(node, Section) and part in node:
+            place, node = next(key for key in node if key == part).place, node[part]
+        elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
+            node = node[part]
+            place = place_of(node, (), place)
+    return place
+
+
+def from_python(value: Any, place: Place, depth: int = 0) -> Any:
+    """The tree of steering that was built in code."""
+    check_depth(depth, place)
+    if isinstance(value, str):
+        return value if isinstance(value, Text) else Text(value, place)
+    if isinstance(value, Mapping):
+        items = {Text(str(k), place): from_python(v, place, depth + 1) for k, v in value.items()}
+        return Section(items, place)
+    if isinstance(value, list | tuple):
+        return Items((from_python(item, place, depth + 1) for item in value), place)
+    return value

@@ -1,0 +1,53 @@
+"""The keys of a steering file. Validation, the JSON Schema and the docs all come from here."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from billfish.declarations import parameter
+from billfish.processor import Parameters
+from billfish.variables.tables import TableSpec
+
+LogLevel = Literal["debug", "info", "warning", "error", "silent"]
+
+
+class ConditionsSettings(Parameters):
+    """Where payloads come from, beside the shipped globaltags."""
+
+    sources: list[str] = parameter([], "Folders, databases or http(s) addresses of globaltags.")
+    testing_payloads: list[Path] = parameter([], "Local payloads that outrank every globaltag.")
+    replay: bool = parameter(True, "Whether the globaltags that the inputs record rank last.")
+
+
+class Settings(Parameters):
+    """A billfish steering file."""
+
+    description: str = parameter("", "What the job does.")
+    constants: dict[str, str | list[str]] = parameter({}, "Values for ${name} anywhere below.")
+    input: list[Path] = parameter([], "Files, glob patterns, and .txt or .list files of these.")
+    output: Path | None = parameter(None, "The file to write.")
+    format: Literal["tables", "events"] | None = parameter(
+        None, "The output's content. By default tables if the job fills any, else events."
+    )
+    max_events: int | None = parameter(None, "Stop after this many events (-n).", ge=0, lt=2**62)
+    skip_events: int = parameter(0, "Pass over this many events first (--skip).", ge=0, lt=2**62)
+    pick_events: list[str] = parameter(
+        [], "Only these: [[experiment:]run:]event, each a number, a range such as 10-20, or *."
+    )
+    seed: int = parameter(0, "The job's random seed (--seed).", ge=0)
+    batch_size: int = parameter(1000, "Most events in a batch (--batch-size).", ge=1, le=1_000_000)
+    experiment: int = parameter(0, "Experiment number of generated events.", ge=0, lt=2**31)
+    run: int = parameter(0, "Run number of generated events.", ge=0, lt=2**31)
+    magnetic_field: float | None = parameter(
+        None, "Bz in tesla, for inputs that do not fix it.", allow_inf_nan=False
+    )
+    log_level: LogLevel = parameter("info", "The least severe messages to show.")
+    globaltags: list[str] = parameter([], "The first with a payload valid for the run wins.")
+    conditions: ConditionsSettings = parameter(
+        ConditionsSettings(), "Further sources of payloads, and replay."
+    )
+    aliases: dict[str, str] = parameter({}, "Short names for variable expressions.")
+    processors: list[Any] = parameter([], "Processors, groups and includes, in running order.")
+    tables: dict[str, TableSpec] = parameter({}, "The output's tables, by name.")
+    keep: list[str] = parameter(
+        [], "For format events: rules such as 'drop *' and 'keep Jets'. The last match wins."
+    )
