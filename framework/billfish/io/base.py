@@ -13,6 +13,8 @@ from billfish.store.record import Record
 class Reader(ABC):
     """One open input. Opening checks its structure and indexes its events, but decodes none."""
 
+    #: The format's name, for people.
+    format: str
     file: InputFile
     #: Every collection that any event of the file has, with its type.
     collections: Mapping[str, type[Record]]

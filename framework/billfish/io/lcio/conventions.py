@@ -1,0 +1,98 @@
+"""Conventions that differ between LCIO files, and that no file states: the data must tell."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from billfish.store.jagged import Jagged
+
+AT_IP = 1
+#: Where each count is among a track's hit numbers: in the old order, and in the paired one.
+#: Old: VTX, FTD, SIT, TPC, SET, ETD in the fit, then the same in all.
+#: Paired: in the fit and in all, for each of VXD, SIT, FTD, TPC, SET, ETD.
+HITS_BY_DETECTOR = {"vertex_hits": (0, 0), "forward_hits": (1, 4), "tracker_hits": (3, 6)}
+
+_N_DETECTORS = 6
+_SAME_POINT_MM = 1e-4
+_SAMPLE_KEYS = {
+    "cross_section": ("crossSection", "CrossSection_fb"),
+    "cross_section_error": ("crossSectionError",),
+    "process": ("processName", "Process"),
+    "energy": ("Energy",),
+}
+_POLARISATION_KEYS = (("beamPol1", "beamPol2"), ("Pol0", "Pol1"), ("Pol_em", "Pol_ep"))
+
+
+def reference_points(
+    stored: np.ndarray, d0: np.ndarray, phi: np.ndarray, z0: np.ndarray
+) -> np.ndarray:
+    """The points that d0 and z0 are measured from.
+
+    Old files measure from the origin, but store the point of closest approach in its place.
+    """
+    if not stored.any():
+        return stored
+    with np.errstate(invalid="ignore"):
+        closest = np.column_stack([-d0 * np.sin(phi), d0 * np.cos(phi), z0])
+        tolerance = _SAME_POINT_MM + 1e-5 * np.abs(closest).max(axis=1)
+        is_closest = np.abs(stored - closest).max(axis=1) <= tolerance
+    return np.where(is_closest[:, None], 0.0, stored)
+
+
+def hits_in(name: str, numbers: Jagged, paired: bool) -> np.ndarray:
+    """The hits in the fit that each track has in one detector, or -1."""
+    return _nth(numbers, HITS_BY_DETECTOR[name][paired], -1)
+
+
+def hit_counts_are_paired(numbers: Jagged) -> bool:
+    """Whether more tracks make sense in the paired order than in the old one."""
+    table = np.column_stack([_nth(numbers, place, 0) for place in range(2 * _N_DETECTORS)])
+    lengths = np.diff(numbers.offsets)
+    in_fit, in_all = table[:, 0::2], table[:, 1::2]
+    # Some trackers fill only the counts in the fit.
+    fits_paired = ((in_fit <= in_all).all(axis=1) | ~in_all.any(axis=1)) & (lengths > _N_DETECTORS)
+    in_fit, in_all = table[:, :_N_DETECTORS], table[:, _N_DETECTORS:]
+    fits_old = ((in_fit <= in_all).all(axis=1) | ~in_all.any(axis=1)) & (lengths <= table.shape[1])
+    return bool(fits_paired.sum() > fits_old.sum())
+
+
+def weights_are_packed(weights: np.ndarray) -> bool:
+    """Whether truth links hold two shares in per mille, where older files hold one fraction."""
+    weights = weights[np.isfinite(weights)]
+    return bool((weights > 1).any() and (weights == np.round(weights)).all())
+
+
+def unpacked_shares(weights: np.ndarray) -> dict[str, np.ndarray]:
+    with np.errstate(invalid="ignore"):
+        cluster, track = np.divmod(weights, 10_000)
+    return {"track_share": track / 1000, "cluster_share": cluster / 1000}
+
+
+def sample_of(parameters: Mapping[str, list[Any]]) -> dict[str, Any]:
+    """What an event's parameters say of the generated sample."""
+    given = {
+        key: values[0]
+        for key, values in parameters.items()
+        if values and (isinstance(values[0], str) or math.isfinite(values[0]))
+    }
+    sample = {
+        ours: given[key] for ours, keys in _SAMPLE_KEYS.items() for key in keys if key in given
+    }
+    # ILD's 2008 samples give it only in the name, as in bbcsdu_500_ep+1.0_em-1.0.
+    named = re.search(r"ep([+-]\d\.\d+)_em([+-]\d\.\d+)", str(sample.get("process")))
+    if named:
+        sample["polarisation"] = [float(named[2]), float(named[1])]
+    for electron, positron in _POLARISATION_KEYS:
+        if electron in given and positron in given:
+            sample["polarisation"] = [given[electron], given[positron]]
+    return sample
+
+
+def _nth(lists: Jagged, place: int, default: int) -> np.ndarray:
+    exists = np.diff(lists.offsets) > place
+    values = np.full(len(lists), default)
+    values[exists] = lists.values[lists.offsets[:-1][exists] + place]
+    return values

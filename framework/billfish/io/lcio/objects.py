@@ -1,0 +1,242 @@
+"""From the fields of an LCIO collection to the columns and links of our type."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from billfish.io.lcio import conventions
+from billfish.io.lcio.particle_ids import named_results
+from billfish.io.lcio.pointers import Tagged, grouped, lists_by_source, resolve
+from billfish.store import types
+from billfish.store.collection import Collection, union
+from billfish.store.extra_info import Masked, OwnExtraInfo
+from billfish.store.jagged import Jagged, list_indices, offsets_from_counts
+from billfish.store.link import Link
+from billfish.store.record import Column, LinkToMany, LinkToOne, ListColumn, Record
+
+if TYPE_CHECKING:
+    from billfish.io.lcio.decoder import Decoder
+
+Makers = dict[str, Callable[[], Any]]
+
+
+class Builder:
+    """Makes one collection, with every field that the layout names as our type does."""
+
+    def __init__(self, decoder: "Decoder", name: str) -> None:
+        self.decoder = decoder
+        self.name = name
+        self.type = decoder.types[name]
+        self.fields = decoder.fields(name)
+        self.offsets = self.fields.record_offsets("objects")
+
+    def build(self) -> Collection:
+        self.collection = Collection(
+            self.type,
+            self.offsets,
+            self.columns(),
+            self.links(),
+            present=self.fields.present,
+            parameters=self.decoder.survey.parameters(self.name),
+            extra_info=OwnExtraInfo(self.offsets.item(-1), self.extra_info),
+        )
+        return self.collection
+
+    def columns(self) -> Makers:
+        return self._stored_columns(self.type, "")
+
+    def links(self) -> Makers:
+        return {
+            name: partial(self.follow, name, Record.types.get(field.target or "", Record))
+            for name, field in self.type.fields.items()
+            if isinstance(field, LinkToOne) and name in self.fields.formats
+        }
+
+    def extra_info(self) -> dict[str, Masked]:
+        return {}
+
+    def follow(self, name: str, kind: type[Record], only_kind: bool = True) -> Link:
+        events = self.collection.event_index
+        if not isinstance(self.type.fields[name], LinkToMany):
+            return self.decoder.link(events, self.fields.values(name), kind, only_kind)
+        pointers = self.fields.lists(name)
+        events = events[list_indices(pointers.offsets)]
+        return grouped(self.decoder.link(events, pointers.values, kind), pointers.offsets)
+
+    def embedded(self, loop: str, kind: type[Record], prefix: str, **columns: Any) -> Link:
+        """The link to objects that are stored inside ours, as a collection without a name."""
+        offsets = self.fields.offsets(loop)
+        columns = self._stored_columns(kind, prefix) | columns
+        inner = Collection(kind, offsets[self.offsets], columns, present=self.fields.present)
+        return Link(inner, np.arange(offsets[-1]), offsets)
+
+    def _stored_columns(self, kind: type[Record], prefix: str) -> Makers:
+        read = {Column: self.fields.values, ListColumn: self.fields.lists}
+        return {
+            name: partial(read[type(field)], prefix + name)
+            for name, field in kind.fields.items()
+            if type(field) in read and prefix + name in self.fields.formats
+        }
+
+
+class IdentifiedBuilder(Builder):
+    """For particles and clusters, which hold ParticleIDs."""
+
+    def links(self) -> Makers:
+        ids = partial(self.embedded, "particle_ids", types.ParticleID, "id_")
+        return super().links() | {"particle_ids": ids}
+
+    def extra_info(self) -> dict[str, Masked]:
+        if not self.fields.counts("particle_ids").any():
+            return {}
+        parameters = self.decoder.parameters(self.name)
+        return named_results(self.collection.link("particle_ids"), parameters)
+
+
+class ParticleBuilder(IdentifiedBuilder):
+    def links(self) -> Makers:
+        return super().links() | {"particle_id_used": self._id_used}
+
+    def _id_used(self) -> Link:
+        ids = self.collection.link("particle_ids").target
+        pointers = self.fields.values("particle_id_used")
+        tagged = Tagged(ids, self.fields.values("id_tag"))
+        return resolve(self.collection.event_index, pointers, [tagged], ids)
+
+
+class MCParticleBuilder(Builder):
+    def columns(self) -> Makers:
+        return super().columns() | {"energy": self._energy}
+
+    def links(self) -> Makers:
+        return super().links() | {"daughters": self._daughters}
+
+    def _energy(self) -> np.ndarray:
+        return np.sqrt(sum(self.collection[name] ** 2 for name in ("px", "py", "pz", "mass")))
+
+    def _daughters(self) -> Link:
+        """LCIO stores only parents, and a daughter may be in another collection."""
+        found = {}
+        for other in self.decoder.owners(types.MCParticle):
+            link = other.link("parents")
+            parents = self.collection.rows_of(link.target)[link.rows]
+            if other is self.collection or (parents >= 0).any():
+                found[other] = parents[parents >= 0], link.sources[parents >= 0]
+        target = union(list(found)) if len(found) > 1 else self.collection
+        sources = np.concatenate([parents for parents, _ in found.values()])
+        rows = np.concatenate([target.rows_of(other)[rows] for other, (_, rows) in found.items()])
+        return lists_by_source(target, rows, sources, len(self.collection))
+
+
+class TrackBuilder(Builder):
+    def columns(self) -> Makers:
+        helix = {name: partial(self._at_ip, name) for name in types.Helix.fields}
+        hits = {name: partial(self._hits, name) for name in conventions.HITS_BY_DETECTOR}
+        reference = partial(self._reference_point, self._at_ip)
+        return super().columns() | helix | hits | {"reference_point": reference}
+
+    def links(self) -> Makers:
+        reference = partial(self._reference_point, lambda n: self.fields.values(f"state_{n}"))
+        states = partial(
+            self.embedded, "states", types.TrackState, "state_", reference_point=reference
+        )
+        return super().links() | {"states": states}
+
+    @cached_property
+    def _ip_states(self) -> np.ndarray:
+        """For each track, its first state at the IP, or else its first; -1 if it has none."""
+        offsets = self.fields.offsets("states")
+        chosen = np.where(np.diff(offsets) > 0, offsets[:-1], -1)
+        at_ip = np.flatnonzero(self.fields.values("state_location") == conventions.AT_IP)
+        tracks, first = np.unique(list_indices(offsets)[at_ip], return_index=True)
+        chosen[tracks] = at_ip[first]
+        return chosen
+
+    def _at_ip(self, name: str) -> np.ndarray:
+        has_state = self._ip_states >= 0
+        found = self.fields.values(f"state_{name}", self._ip_states[has_state])
+        if has_state.all():
+            return found
+        values = np.full((len(has_state), *found.shape[1:]), np.nan)
+        values[has_state] = found
+        return values
+
+    def _reference_point(self, read: Callable[[str], np.ndarray]) -> np.ndarray:
+        return conventions.reference_points(*map(read, ("reference_point", "d0", "phi", "z0")))
+
+    def _hits(self, name: str) -> np.ndarray:
+        paired = self.decoder.survey.has_paired_hit_counts(self.name)
+        return conventions.hits_in(name, self.collection["subdetector_hits"], paired)
+
+
+class VertexBuilder(Builder):
+    """LCIO keeps a vertex's tracks and mass in its associated particle."""
+
+    def columns(self) -> Makers:
+        return super().columns() | {"mass": self._mass}
+
+    def links(self) -> Makers:
+        return super().links() | {"tracks": self._tracks}
+
+    def _mass(self) -> np.ndarray:
+        particle = self.collection.link("particle")
+        return np.append(particle.target["mass"], np.nan)[particle.rows]
+
+    def _tracks(self) -> Link:
+        particle = self.collection.link("particle")
+        vertices = np.flatnonzero(particle.rows >= 0)
+        own = particle.target.link("tracks").take(particle.rows[vertices])
+        daughters = particle.target.link("daughters").take(particle.rows[vertices])
+        through = own.counts[daughters.sources] == 0
+        theirs = daughters.target.link("tracks").take(daughters.rows[through])
+        parts = [own, theirs]
+        targets = list(dict.fromkeys(link.target for link in parts if len(link.rows)))
+        target = union(targets) if len(targets) > 1 else [*targets, own.target][0]
+        rows = np.concatenate([target.rows_of(link.target)[link.rows] for link in parts])
+        sources = np.concatenate([own.sources, daughters.sources[through][theirs.sources]])
+        return lists_by_source(target, rows, vertices[sources], len(self.collection))
+
+
+class RelationBuilder(Builder):
+    def columns(self) -> Makers:
+        shares = ("track_share", "cluster_share")
+        return {"weight": self._weight} | {name: partial(self._share, name) for name in shares}
+
+    def links(self) -> Makers:
+        ends = self.decoder.survey.relation_ends(self.name)
+        return {end: partial(self.follow, end, kind, False) for end, kind in ends.items()}
+
+    def _share(self, name: str) -> np.ndarray:
+        if not self.decoder.survey.has_packed_weights(self.name):
+            return np.full(len(self.collection), np.nan)
+        return conventions.unpacked_shares(self.fields.values("weight"))[name]
+
+    def _weight(self) -> np.ndarray:
+        if not self.decoder.survey.has_packed_weights(self.name):
+            return np.where(self.fields.positions("weight"), self.fields.values("weight"), 1.0)
+        charged = np.zeros(len(self.collection), bool)
+        for link in map(self.collection.link, ("source", "target")):
+            if link.target.type is types.Particle:
+                charged |= np.append(link.target["charge"] != 0, False)[link.rows]
+        return np.where(charged, self.collection["track_share"], self.collection["cluster_share"])
+
+
+class TextVectorBuilder(Builder):
+    def columns(self) -> Makers:
+        return {"values": self._values}
+
+    def _values(self) -> Jagged:
+        return Jagged(offsets_from_counts(self.fields.counts("texts")), self.fields.texts("text"))
+
+
+BUILDERS: dict[type[Record], type[Builder]] = {
+    types.Particle: ParticleBuilder,
+    types.Cluster: IdentifiedBuilder,
+    types.MCParticle: MCParticleBuilder,
+    types.Track: TrackBuilder,
+    types.Vertex: VertexBuilder,
+    types.Relation: RelationBuilder,
+    types.TextVector: TextVectorBuilder,
+}

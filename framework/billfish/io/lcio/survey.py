@@ -1,0 +1,170 @@
+"""What is decided once for a whole LCIO file, from its first events, whichever a job reads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from billfish.io.lcio import conventions, layouts
+from billfish.io.lcio.decoder import Decoder
+from billfish.io.lcio.index import FileIndex
+from billfish.store.collection import Collection
+from billfish.store.jagged import Jagged
+from billfish.store.link import Link
+from billfish.store.record import Record
+from billfish.store.types import MCParticle, Particle, Relation, Track
+
+_FAMILIAR_PARTICLES = ("PandoraPFOs", "PandoraPFOCollection", "ReconstructedParticles", "PFOs")
+#: These are preferred where the content leaves a choice.
+_FAMILIAR = (
+    *_FAMILIAR_PARTICLES,
+    *("MarlinTrkTracks", "LDCTracks", "SiTracks_Refitted", "SiTracks"),
+    *("RecoMCTruthLink", "MCParticle", "MCParticles", "MCParticlesSkimmed"),
+)
+#: So many objects settle a question of convention.
+_ENOUGH = 100
+#: Looking for the standard collections gives up after about 700 events that do not tell.
+_MAX_PIECES = 4
+
+
+class Survey:
+    def __init__(self, index: FileIndex) -> None:
+        self.index = index
+        self.parameters = cache(self._parameters)
+        self.has_paired_hit_counts = cache(self._has_paired_hit_counts)
+        self.has_packed_weights = cache(self._has_packed_weights)
+        self._names = sorted(index.types, key=lambda name: (*_FAMILIAR, name).index(name))
+        #: The collections in which to look for what a pointer leads to, likeliest first.
+        self.search_order = [name for name in self._names if name in index.owning]
+        self.aliases = self._aliases()
+        self.search_order.sort(key=lambda name: name not in self.aliases.values())
+
+    def samples(self, name: str) -> Iterator[Decoder]:
+        """The file in growing pieces, from the first event that has this collection."""
+        pieces = self.index.pieces_from(self.index.first_entry[name])
+        return (Decoder(self, entries) for entries in pieces)
+
+    def relation_ends(self, name: str) -> dict[str, type[Record]]:
+        """The types that a relation says it joins; Record where it does not say."""
+        stated = self.parameters(name)
+        ends = {"source": stated.get("FromType"), "target": stated.get("ToType")}
+        return {
+            end: layouts.TYPES[names[0]][0] if names and names[0] in layouts.TYPES else Record
+            for end, names in ends.items()
+        }
+
+    def _parameters(self, name: str) -> dict[str, list[Any]]:
+        """A collection's parameters in the first event that has it."""
+        entry = self.index.first_entry[name]
+        stored = Decoder(self, range(entry, entry + 1)).parameters(name)
+        return {key: values().values.tolist() for key, values in stored.items()}
+
+    def _has_paired_hit_counts(self, name: str) -> bool:
+        parts = []
+        for decoder in self.samples(name):
+            parts.append(decoder.fields(name).lists("subdetector_hits"))
+            if sum(map(len, parts)) >= _ENOUGH:
+                break
+        return conventions.hit_counts_are_paired(Jagged.concatenate(parts))
+
+    def _has_packed_weights(self, name: str) -> bool:
+        if set(self.relation_ends(name).values()) != {Particle, MCParticle}:
+            return False
+        parts = []
+        for decoder in self.samples(name):
+            parts.append(decoder.fields(name).values("weight"))
+            if sum(map(len, parts)) >= _ENOUGH:
+                break
+        return conventions.weights_are_packed(np.concatenate(parts))
+
+    def _aliases(self) -> dict[str, str]:
+        particles = self._particles()
+        truth_links, mc_particles = self._truth(particles)
+        found = {
+            "Particles": particles,
+            "Tracks": self._tracks(particles),
+            "MCParticles": mc_particles or self._first(MCParticle),
+            "TruthLinks": truth_links,
+        }
+        # A collection that bears a standard name stays reachable under it.
+        found |= {alias: alias for alias in found if alias in self.index.types}
+        return {alias: name for alias, name in found.items() if name}
+
+    def _of_type(self, kind: type[Record]) -> list[str]:
+        """The names of a type's collections: familiar ones first, and subsets last."""
+        names = [name for name in self._names if self.index.types[name] is kind]
+        return sorted(names, key=lambda name: name not in self.index.owning)
+
+    def _first(self, kind: type[Record]) -> str | None:
+        return next(iter(self._of_type(kind)), None)
+
+    def _particles(self) -> str | None:
+        """The collection with the most particles that are not made of others."""
+        names = self._of_type(Particle)
+        for name in ("Particles", *_FAMILIAR_PARTICLES):
+            if name in names:
+                return name
+        names = [name for name in names if name in self.index.owning]
+        if not names:
+            return None
+        simple, composite = Counter[str](), Counter[str]()
+        for decoder in islice(self.samples(min(names, key=self._first_entry)), _MAX_PIECES):
+            for name in names:
+                counts = decoder.fields(name).counts("daughters")
+                simple[name] += int((counts == 0).sum())
+                composite[name] += int((counts > 0).sum())
+            if simple.total() >= _ENOUGH:
+                break
+        best = max(names, key=lambda name: (simple[name], -composite[name]))
+        return None if composite[best] > simple[best] else best
+
+    def _first_entry(self, name: str) -> int:
+        return self.index.first_entry[name]
+
+    def _tracks(self, particles: str | None) -> str | None:
+        """The collection that the particles point into, or any if they point nowhere."""
+        if particles is None or self._first(Track) is None:
+            return self._first(Track)
+        dangling = False
+        for decoder in islice(self.samples(particles), _MAX_PIECES):
+            if name := _main_target(decoder.collection(particles).link("tracks")):
+                return name
+            dangling |= bool(decoder.fields(particles).counts("tracks").any())
+        return None if dangling else self._first(Track)
+
+    def _truth(self, particles: str | None) -> tuple[str | None, str | None]:
+        """The relation that leads from the particles to true ones, and where it leads."""
+        names = [
+            name
+            for name in self._of_type(Relation)
+            if self.relation_ends(name)["source"] in (Particle, Record)
+            and self.relation_ends(name)["target"] in (MCParticle, Record)
+        ]
+        if particles is None or self._first(MCParticle) is None:
+            names = []
+        for name in names:
+            for decoder in islice(self.samples(name), _MAX_PIECES):
+                links = decoder.collection(name)
+                if not len(links):
+                    continue
+                if _starts_from(links, decoder.collection(str(particles))):
+                    target = _main_target(links.link("target"))
+                    if target and self.index.types[target] is MCParticle:
+                        return name, target
+                break
+        return ("RecoMCTruthLink" if "RecoMCTruthLink" in names else None), None
+
+
+def _starts_from(relation: Collection, objects: Collection) -> bool:
+    source = relation.link("source")
+    return bool((np.append(objects.rows_of(source.target), -1)[source.rows] >= 0).any())
+
+
+def _main_target(link: Link) -> str | None:
+    """The name of the collection that owns most of what a link leads to."""
+    owners, owner_index, _ = link.target.ownership
+    counts = np.bincount(owner_index[link.rows[link.rows >= 0]])
+    return owners[counts.argmax()].name if len(counts) else None
