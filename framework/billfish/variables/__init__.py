@@ -1,0 +1,1 @@
+"""Variables and cuts, evaluated a column at a time."""

@@ -1,0 +1,112 @@
+"""A variable or cut: parsed once, checked without data, and evaluated for whole batches."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from billfish.store.batch import Batch
+from billfish.store.collection import Collection
+from billfish.store.record import Record
+from billfish.variables import evaluation
+from billfish.variables.nodes import Call, Chain, Follow, Node, Unary
+from billfish.variables.parser import parse
+from billfish.variables.scope import Scope
+
+#: Stands for the objects behind a link, where a collection's name is expected.
+_LINKED = ""
+
+
+class Expression:
+    """The text of a variable or cut, such as `-0.15 < deltaE < 0.1 and extraInfo(BTag) > 0.8`."""
+
+    def __init__(self, text: str, aliases: Mapping[str, str] | None = None) -> None:
+        self.text = text
+        self.tree = parse(text, aliases or {})
+        #: The collections that it names.
+        self.collections: set[str] = set()
+        #: The ExtraInfo keys that it reads on its own objects.
+        self.extra_info_keys: set[str] = set()
+        #: Those that it reads on the objects of each collection that it names.
+        self.list_extra_info_keys: dict[str, set[str]] = {}
+        self.event_extra_info_keys: set[str] = set()
+        self._note_uses(self.tree, None)
+
+    def check(
+        self,
+        type: type[Record] | None,
+        return_values: Iterable[str] = (),
+        collections: Mapping[str, type[Record] | None] | None = None,
+    ) -> None:
+        """Raise if it cannot be evaluated for objects of this type, or for events if that is None.
+
+        `collections` gives the types of those that it names. `Record` is a type not yet known,
+        which has the variables of all types.
+        """
+        types = {name: (collections or {}).get(name) or Record for name in self.collections}
+        batch = Batch([], {name: Collection.absent(each, 0) for name, each in types.items()})
+        objects = None if type is None else Collection.absent(type, 0)
+        self.evaluate(batch, objects, dict.fromkeys(return_values, np.empty(0)))
+
+    def evaluate(
+        self,
+        batch: Batch,
+        collection: Collection | str | None = None,
+        return_values: Mapping[str, np.ndarray] | None = None,
+    ) -> np.ndarray:
+        """A value for each object of the collection, or for each event.
+
+        A bare integer variable or a count is an integer, a cut is a boolean, all else is float64.
+        """
+        return self._run(evaluation.values, batch, collection, return_values)
+
+    def passes(
+        self,
+        batch: Batch,
+        collection: Collection | str | None = None,
+        return_values: Mapping[str, np.ndarray] | None = None,
+    ) -> np.ndarray:
+        """For each object or event, whether the value is neither zero nor NaN."""
+        return self._run(evaluation.truth, batch, collection, return_values)
+
+    def __repr__(self) -> str:
+        return f"Expression({self.text!r})"
+
+    def _run(
+        self,
+        compute: Callable[[Scope, Node], np.ndarray],
+        batch: Batch,
+        collection: Collection | str | None,
+        return_values: Mapping[str, np.ndarray] | None,
+    ) -> np.ndarray:
+        objects = batch[collection] if isinstance(collection, str) else collection
+        # Division by zero and the like have defined results here: infinity or NaN.
+        with np.errstate(all="ignore"):
+            return compute(Scope(batch, objects, return_values or {}), self.tree)
+
+    def _note_uses(self, node: Node, holder: str | None) -> None:
+        """`holder` names the collection that `node` is about; None is the expression's own."""
+        match node:
+            case Unary():
+                self._note_uses(node.operand, holder)
+            case Chain():
+                for operand in node.operands:
+                    self._note_uses(operand, holder)
+            case Follow():
+                self._note_uses(node.value, _LINKED)
+            case Call():
+                self._note_call(node, holder)
+
+    def _note_call(self, call: Call, holder: str | None) -> None:
+        given = dict(zip(call.function.parameters, call.arguments, strict=False))
+        self.collections |= {str(given[p]) for p in ("collection", "relations") if p in given}
+        if call.function.name == "eventExtraInfo":
+            self.event_extra_info_keys.add(str(given["key"]))
+        elif call.function.name == "extraInfo" and holder is None:
+            self.extra_info_keys.add(str(given["key"]))
+        elif call.function.name == "extraInfo" and holder:
+            self.list_extra_info_keys.setdefault(holder, set()).add(str(given["key"]))
+        if call.function.looks_elsewhere:
+            holder = str(given.get("collection", _LINKED))
+        for argument in call.arguments:
+            if isinstance(argument, Node):
+                self._note_uses(argument, holder)

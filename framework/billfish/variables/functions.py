@@ -1,0 +1,197 @@
+"""The functions of expressions. A parameter's name says how the parser reads its argument."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from billfish.store.collection import Collection
+from billfish.store.link import Link
+from billfish.store.types import MCParticle, Relation
+from billfish.variables.evaluation import numbers, through, truth
+from billfish.variables.matching import best_matches
+from billfish.variables.nodes import Call, Name, Node
+from billfish.variables.scope import Scope
+
+_KINDS = {"i": "index", "key": "text", "collection": "text", "relations": "text"}
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    compute: Callable[..., np.ndarray]
+    parameters: tuple[str, ...]
+    required: int
+    #: Whether its expressions are about other objects than those it gives values for.
+    looks_elsewhere: bool
+    #: Whether events have it too.
+    for_events: bool
+
+    @property
+    def kinds(self) -> list[str]:
+        return [_KINDS.get(parameter, "expression") for parameter in self.parameters]
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)})"
+
+    def call(self, scope: Scope, node: Call) -> np.ndarray:
+        if scope.objects is None and not self.for_events:
+            raise node.place.error(
+                f"{self.usage} is about an object, and this is about an event. "
+                "Use eventExtraInfo(key), countInList(collection, cut) or "
+                "valueInList(collection, i, x)."
+            )
+        return self.compute(scope, *node.arguments)
+
+
+FUNCTIONS: dict[str, Function] = {}
+
+
+def _add(*, elsewhere: bool, for_events: bool, **computes: Callable[..., np.ndarray]) -> None:
+    for name, compute in computes.items():
+        own = list(inspect.signature(compute).parameters.values())[1:]
+        required = sum(parameter.default is parameter.empty for parameter in own)
+        parameters = tuple(parameter.name for parameter in own)
+        FUNCTIONS[name] = Function(name, compute, parameters, required, elsewhere, for_events)
+
+
+def _of_one(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
+    return operation(numbers(scope, x))
+
+
+def _of_two(operation: np.ufunc, scope: Scope, x: Node, y: Node) -> np.ndarray:
+    return operation(numbers(scope, x), numbers(scope, y))
+
+
+def _if_nan(scope: Scope, x: Node, fallback: Node) -> np.ndarray:
+    found = numbers(scope, x)
+    return np.where(np.isnan(found), numbers(scope, fallback), found)
+
+
+def _conditional(scope: Scope, cut: Node, x: Node, y: Node) -> np.ndarray:
+    return np.where(truth(scope, cut), numbers(scope, x), numbers(scope, y))
+
+
+_SAME_IN_NUMPY = ["abs", "sqrt", "exp", "log", "log10", "sin", "cos", "tan", "tanh", "floor"]
+_OF_ONE = {name: getattr(np, name) for name in [*_SAME_IN_NUMPY, "asin", "acos", "atan", "sign"]}
+_OF_ONE |= {"isNAN": np.isnan, "isInfinity": np.isinf}
+_OF_TWO = {"min": np.minimum, "max": np.maximum, "atan2": np.atan2, "hypot": np.hypot}
+_add(
+    elsewhere=False,
+    for_events=True,
+    **{name: partial(_of_one, operation) for name, operation in _OF_ONE.items()},
+    **{name: partial(_of_two, operation) for name, operation in _OF_TWO.items()},
+    formula=lambda scope, x: numbers(scope, x),
+    passesCut=lambda scope, cut: truth(scope, cut),
+    ifNANgiveX=_if_nan,
+    conditionalVariableSelector=_conditional,
+    eventExtraInfo=lambda scope, key: scope.spread(scope.batch.extra_info.masked(key)[0]),
+)
+_add(
+    elsewhere=False,
+    for_events=False,
+    extraInfo=lambda scope, key: scope.objects.extra_info.masked(key)[0],
+    isInList=lambda scope, collection: scope.batch[collection].rows_of(scope.objects) >= 0,
+)
+
+
+def _reduced(operation: np.ufunc, items: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """One value for each list. An empty one has the sum 0, the product 1 and no extremes."""
+    of_nothing = np.nan if operation.identity is None else operation.identity
+    result = np.full(len(counts), of_nothing, np.float64)
+    filled = counts > 0
+    result[filled] = operation.reduceat(items, (np.cumsum(counts) - counts)[filled])
+    return result
+
+
+def _over(operation: np.ufunc, scope: Scope, link: Link, x: Node) -> np.ndarray:
+    return _reduced(operation, through(scope, link, x)[link.rows >= 0], link.counts)
+
+
+def _count(scope: Scope, link: Link, cut: Node | None) -> np.ndarray:
+    if cut is None:
+        return link.counts
+    passing = truth(scope.on(link.target), cut)[link.rows[link.rows >= 0]]
+    return _reduced(np.add, passing.astype(np.float64), link.counts).astype(np.int64)
+
+
+def _over_link(operation: np.ufunc, scope: Scope, link: Node, x: Node) -> np.ndarray:
+    return _over(operation, scope, scope.link(link), x)
+
+
+def _daughters(scope: Scope, argument: Node) -> Link:
+    return scope.link(Name(argument.place, "daughters"))
+
+
+def _over_daughters(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
+    daughters = _daughters(scope, x)
+    return np.where(daughters.counts > 0, _over(operation, scope, daughters, x), np.nan)
+
+
+def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
+    assert scope.objects is not None
+    if relations is None and "TruthLinks" not in scope.batch:
+        table = Collection.absent(Relation, len(scope.batch))
+    else:
+        table = scope.batch[relations or "TruthLinks"]
+    if not len(table):
+        nothing = Collection.absent(MCParticle, len(scope.batch))
+        return through(scope, Link(nothing, np.full(len(scope), -1)), x)
+    return through(scope, best_matches(scope.objects, table), x)
+
+
+_add(
+    elsewhere=True,
+    for_events=False,
+    count=lambda scope, link, cut=None: _count(scope, scope.link(link), cut),
+    sumOf=partial(_over_link, np.add),
+    productOf=partial(_over_link, np.multiply),
+    minOf=partial(_over_link, np.minimum),
+    maxOf=partial(_over_link, np.maximum),
+    daughter=lambda scope, i, x: through(scope, _daughters(scope, x).nth(i), x),
+    countDaughters=lambda scope, cut: _count(scope, _daughters(scope, cut), cut),
+    daughterSumOf=partial(_over_daughters, np.add),
+    daughterProductOf=partial(_over_daughters, np.multiply),
+    daughterLowest=partial(_over_daughters, np.minimum),
+    daughterHighest=partial(_over_daughters, np.maximum),
+    matchedMC=_matched,
+)
+
+
+def _members(scope: Scope, collection: str) -> Link:
+    """The link from each event to its objects."""
+    objects = scope.batch[collection]
+    return Link(objects, np.arange(len(objects)), objects.offsets)
+
+
+def _count_in_list(scope: Scope, collection: str, cut: Node | None = None) -> np.ndarray:
+    return scope.spread(_count(scope, _members(scope, collection), cut))
+
+
+def _over_list(operation: np.ufunc, scope: Scope, collection: str, x: Node) -> np.ndarray:
+    return scope.spread(_over(operation, scope, _members(scope, collection), x))
+
+
+def _average_in_list(scope: Scope, collection: str, x: Node) -> np.ndarray:
+    return _over_list(np.add, scope, collection, x) / _count_in_list(scope, collection)
+
+
+def _value_in_list(scope: Scope, collection: str, i: int, x: Node) -> np.ndarray:
+    return scope.spread(through(scope, _members(scope, collection).nth(i), x))
+
+
+_add(
+    elsewhere=True,
+    for_events=True,
+    nParticlesInList=lambda scope, collection: _count_in_list(scope, collection),
+    countInList=_count_in_list,
+    sumValueInList=partial(_over_list, np.add),
+    productValueInList=partial(_over_list, np.multiply),
+    minValueInList=partial(_over_list, np.minimum),
+    maxValueInList=partial(_over_list, np.maximum),
+    averageValueInList=_average_in_list,
+    valueInList=_value_in_list,
+)

@@ -1,0 +1,26 @@
+"""From reconstructed objects to their true counterparts."""
+
+import numpy as np
+
+from billfish.store.collection import Collection
+from billfish.store.link import Link
+from billfish.store.types import Particle, Track
+
+
+def best_matches(objects: Collection, relations: Collection) -> Link:
+    """For each object, the target of its heaviest relation; of the first one in a tie.
+
+    A track takes the match of the particle that it alone makes up.
+    """
+    source, target = relations.link("source"), relations.link("target")
+    usable = np.flatnonzero((source.rows >= 0) & (target.rows >= 0))
+    by_weight = usable[np.argsort(-relations["weight"][usable], kind="stable")]
+    matched, first = np.unique(source.rows[by_weight], return_index=True)
+    sources, match = source.target, np.full(len(source.target), -1)
+    match[matched] = target.rows[by_weight[first]]
+    if issubclass(objects.type, Track) and issubclass(sources.type, Particle):
+        tracks = sources.link("tracks")
+        alone = tracks.counts == 1
+        sources, of_particles, match = tracks.target, match, np.full(len(tracks.target), -1)
+        match[tracks.nth(0).rows[alone]] = of_particles[alone]
+    return Link(target.target, np.append(match, -1)[sources.rows_of(objects)])
