@@ -1,0 +1,1 @@
+"""Event generation with Pythia 8, and a parametrised detector set by a card."""

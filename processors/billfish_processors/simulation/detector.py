@@ -1,0 +1,95 @@
+"""The processor that passes generated events through a detector."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import billfish as bf
+from billfish_processors.simulation import layout
+from billfish_processors.simulation.card import ShippedCard, load_card
+from billfish_processors.simulation.geometry import kernel_geometry
+from billfish_processors.simulation.records import (
+    generated_records,
+    particle_collection,
+    track_collection,
+    truth_collection,
+)
+
+
+class DetectorSimulation(bf.KernelProcessor):
+    """Turn generated particles into tracks and reconstructed particles, as a card describes."""
+
+    generated: bf.Reads = bf.reads("GeneratorParticles", bf.MCParticle, "The generated event.")
+    truth: bf.Writes = bf.writes(
+        "MCParticles", bf.MCParticle, "The event as it happened, with the detector's secondaries."
+    )
+    tracks: bf.Writes = bf.writes("Tracks", bf.Track, "Tracks, at their perigee to the origin.")
+    particles: bf.Writes = bf.writes("Particles", bf.Particle, "Charged and neutral particles.")
+    truth_links: bf.Writes = bf.writes(
+        "TruthLinks", bf.Relation, "From each particle to its true particle."
+    )
+    card: ShippedCard | Path = bf.parameter("ild", "A shipped card's name, or a YAML file's path.")
+    field: float | None = bf.parameter(
+        None, "Bz in tesla, in place of the card's.", ge=-100, le=100
+    )
+    resolution_scale: float = bf.parameter(
+        1.0, "Multiplies the errors of all hits.", ge=0.01, le=100
+    )
+    material_scale: float = bf.parameter(1.0, "Multiplies all material.", ge=0, le=20)
+
+    def __init__(self, name: str | None = None, **parameters: Any) -> None:
+        super().__init__(name, **parameters)
+        card = load_card(self.card)
+        field = card.field if self.field is None else self.field
+        if field == 0:
+            raise bf.BillfishError(f"{self.name}: without a field, tracks have no momentum.")
+        self._surfaces, self._detector = kernel_geometry(
+            card, field, self.resolution_scale, self.material_scale
+        )
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        generated = batch[self.generated]
+        seeds = self.seeds(batch.experiment, batch.run, batch.event)
+        records, (truth_offsets, track_offsets, particle_offsets) = self._simulate(generated, seeds)
+        truth, rows = truth_collection(records[0], truth_offsets, generated)
+        tracks = track_collection(records[1], track_offsets)
+        particles = particle_collection(records[2], particle_offsets, tracks)
+        links = {
+            "source": bf.Link(particles, np.arange(len(particles))),
+            "target": bf.Link(truth, rows[records[2]["truth"]]),
+        }
+        batch[self.truth], batch[self.tracks], batch[self.particles] = truth, tracks, particles
+        batch[self.truth_links] = bf.Collection(
+            bf.Relation, particle_offsets, {"weight": np.ones(len(particles))}, links
+        )
+        batch.file.field_source = self._detector.field
+
+    def _simulate(
+        self, generated: bf.Collection, seeds: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """The records of true particles, tracks and particles, and the offsets of each."""
+        from billfish.kernels import kernel_array
+        from billfish_processors.simulation.crossings import TRACKER_POINTS
+        from billfish_processors.simulation.track_fit import WORK_SHAPE
+        from billfish_processors.simulation.transport import simulate
+
+        inputs = (
+            generated_records(generated, self.name),
+            kernel_array(generated.offsets, np.int64),
+            seeds.astype(np.uint32),
+            self._surfaces,
+            self._detector,
+            np.zeros(2 * len(self._surfaces) + TRACKER_POINTS, layout.CROSSING),
+            np.zeros(WORK_SHAPE),
+        )
+        ends = np.zeros((len(seeds) + 1, 3), np.int64)
+        room = 2 * len(generated) + 1000
+        while True:
+            truth, tracks, particles = (
+                np.empty(room, record) for record in (layout.TRUTH, layout.TRACK, layout.PARTICLE)
+            )
+            if simulate(*inputs, truth, tracks, particles, ends):
+                n_truth, n_tracks, n_particles = ends[-1]
+                return [truth[:n_truth], tracks[:n_tracks], particles[:n_particles]], ends.T
+            room *= 2

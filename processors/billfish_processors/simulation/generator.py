@@ -1,0 +1,135 @@
+"""The processor that makes e+e- collisions."""
+
+import functools
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import NonNegativeFloat
+
+import billfish as bf
+from billfish_processors.simulation.event_record import Events, slimmed
+from billfish_processors.simulation.family import true_particles
+from billfish_processors.simulation.pythia import Pythia
+
+#: Events to a seed. Changing it changes the events of every job.
+BLOCK = 100
+
+_PROCESSES = {
+    "qq": "WeakSingleBoson:ffbar2gmZ",
+    "zh": "HiggsSM:ffbar2HZ",
+    "ttbar": "Top:ffbar2ttbar(s:gmZ)",
+}
+#: The sum of the masses that Pythia gives the products, GeV.
+_THRESHOLDS = {"qq": 10.0, "zh": 216.2, "ttbar": 346.0}
+#: Decays by name, as the codes of the particles that they make.
+_DECAYS = {
+    **{"d": "1", "u": "2", "s": "3", "c": "4", "b": "5", "g": "21", "W": "24", "Z": "23"},
+    **{"e": "11", "mu": "13", "tau": "15", "nu": "12 14 16"},
+}
+_HADRONIC = ("d", "u", "s", "c", "b")
+#: The process that each choice of decays belongs to.
+_CHOICES = {"quarks": "qq", "z_decays": "zh", "higgs_decays": "zh", "top_decays": "ttbar"}
+_TRUE_IP = ("true_ip_x", "true_ip_y", "true_ip_z")
+
+
+class EventGenerator(bf.Processor):
+    """Generate e+e- collisions with Pythia 8: quark pairs, ZH or top pairs."""
+
+    generates = True
+    sets_on_event = {key: f"True collision point along {key[-1]}, mm." for key in _TRUE_IP}
+
+    particles: bf.Writes = bf.writes("GeneratorParticles", bf.MCParticle, "The generated event.")
+    reaction: Literal["qq", "zh", "ttbar"] = bf.parameter(
+        "qq", "Z/γ* to a quark pair, Higgs-strahlung, or a top pair."
+    )
+    energy: float = bf.parameter(91.1876, "Centre-of-mass energy, GeV.", gt=0, le=1e5)
+    isr: bool = bf.parameter(False, "Whether the beams radiate photons before they collide.")
+    quarks: list[Literal["d", "u", "s", "c", "b"]] | None = bf.parameter(
+        None, "For qq: the flavours, mixed in their natural ratio. All five if unset.", min_length=1
+    )
+    z_decays: list[Literal["d", "u", "s", "c", "b", "e", "mu", "tau", "nu"]] | None = bf.parameter(
+        None, "For zh: the pairs that a Z may decay to. All if unset.", min_length=1
+    )
+    higgs_decays: list[Literal["s", "c", "b", "g", "mu", "tau", "W", "Z"]] | None = bf.parameter(
+        None, "For zh: the pairs that the Higgs boson may decay to. All if unset.", min_length=1
+    )
+    top_decays: Literal["all", "hadronic"] | None = bf.parameter(
+        None, "For ttbar: how the W bosons decay. All ways if unset."
+    )
+    beam_spot: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] = bf.parameter(
+        (0.0005, 0.00001, 0.2), "Gaussian widths of the collision point in x, y and z, mm."
+    )
+    settings: list[str] = bf.parameter([], "Pythia settings, applied after all the above.")
+
+    def __init__(self, name: str | None = None, **parameters: Any) -> None:
+        super().__init__(name, **parameters)
+        for choice, reaction in _CHOICES.items():
+            if getattr(self, choice) is not None and reaction != self.reaction:
+                raise bf.BillfishError(
+                    f"{self.name}: {choice} applies to the reaction {reaction}, "
+                    f"not to {self.reaction}."
+                )
+        if self.energy <= _THRESHOLDS[self.reaction]:
+            raise bf.BillfishError(
+                f"{self.name}: {self.reaction} needs an energy above "
+                f"{_THRESHOLDS[self.reaction]:g} GeV, not {self.energy:g}."
+            )
+
+    def begin(self) -> None:
+        self._pythia = Pythia(self._pythia_settings(), self.name)
+        # A batch that ends inside a block leaves the rest of it to the next.
+        self._block = functools.lru_cache(maxsize=1)(self._generate_block)
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        blocks, place = np.unique(batch.event // BLOCK, return_inverse=True)
+        seeds = self.seeds(batch.experiment, batch.run, blocks).tolist()
+        generated = Events.concatenate([self._block(seed) for seed in seeds])
+        events = generated.take(place * BLOCK + batch.event % BLOCK)
+
+        child, slot = np.nonzero(events.parents >= 0)
+        start = np.repeat(events.offsets[:-1], np.diff(events.offsets))
+        parent = start[child] + events.parents[child, slot]
+        batch[self.particles] = true_particles(events.offsets, events.columns, child, parent)
+        collision = events.columns["vertex"][events.offsets[:-1]]
+        for key, values in zip(_TRUE_IP, collision.T, strict=True):
+            batch.extra_info[key] = values
+        batch.file.sample.update(
+            process=self.reaction,
+            energy=self._pythia.energy,
+            cross_section=self._pythia.cross_section,
+        )
+
+    def _generate_block(self, seed: int) -> Events:
+        events = slimmed(self._pythia.events(BLOCK, seed))
+        events.columns["charge"] = self._pythia.charges(events.columns["pdg"])
+        collision = np.random.default_rng(seed).normal(0.0, self.beam_spot, (BLOCK, 3))
+        shift = np.repeat(collision, np.diff(events.offsets), axis=0)
+        for point in ("vertex", "endpoint"):
+            events.columns[point] = events.columns[point] + shift
+        return events
+
+    def _pythia_settings(self) -> list[str]:
+        settings = [
+            "Beams:idA = 11",
+            "Beams:idB = -11",
+            f"Beams:eCM = {self.energy}",
+            f"PDF:lepton = {'on' if self.isr else 'off'}",
+            f"{_PROCESSES[self.reaction]} = on",
+        ]
+        decays = {
+            23: (self.quarks or _HADRONIC) if self.reaction == "qq" else self.z_decays,
+            24: _HADRONIC if self.top_decays == "hadronic" else None,
+            25: self.higgs_decays,
+        }
+        for boson, names in decays.items():
+            if names:
+                settings.append(f"{boson}:onMode = off")
+                settings += _switched_on(boson, " ".join(_DECAYS[name] for name in names))
+        return settings + self.settings
+
+
+def _switched_on(boson: int, codes: str) -> list[str]:
+    if boson == 25:
+        # Pairs only: any decay with a Z in it would include Zγ.
+        return [f"25:onIfMatch = {code} {code}" for code in codes.split()]
+    return [f"{boson}:onIfAny = {codes}"]

@@ -1,0 +1,61 @@
+"""A detector card in the form that kernels take."""
+
+import numpy as np
+
+from billfish_processors.simulation import layout
+from billfish_processors.simulation.card import Barrel, Card, Disc
+
+_SYSTEMS = {"vertex": layout.VERTEX, "forward": layout.FORWARD, "outer": layout.OUTER}
+
+
+def kernel_geometry(
+    card: Card, field: float, resolution_scale: float, material_scale: float
+) -> tuple[np.ndarray, layout.Detector]:
+    """The card's surfaces and its other values, with the job's changes."""
+    calorimeters = card.calorimeters
+    pipe = Barrel(**dict(card.beam_pipe), half_length=calorimeters.half_length)
+    surfaces = np.array([_surface(s) for s in (pipe, *card.barrels, *card.discs)], layout.SURFACE)
+    surfaces["material"] *= material_scale
+    surfaces["sigma_u"] *= resolution_scale
+    surfaces["sigma_v"] *= resolution_scale
+    responses = {
+        kind: layout.Response(**dict(getattr(calorimeters, kind)))
+        for kind in ("photons", "hadrons")
+    }
+    return surfaces, layout.Detector(
+        field,
+        _main_tracker(card, resolution_scale, material_scale),
+        layout.Tracking(**dict(card.tracking)),
+        layout.Calorimeters(**dict(calorimeters) | responses),
+        layout.Identification(**dict(card.lepton_id.electrons)),
+        layout.Identification(**dict(card.lepton_id.muons)),
+    )
+
+
+def _surface(layer: Barrel | Disc) -> tuple[float, ...]:
+    is_disc = isinstance(layer, Disc)
+    if isinstance(layer, Disc):
+        extent = (layer.z, layer.inner_radius, layer.outer_radius)
+    else:
+        extent = (layer.radius, 0.0, layer.half_length)
+    substance = (layer.material, layer.nuclear_ratio)
+    if layer.resolution is None:
+        return (*extent, *substance, np.inf, np.inf, 0.0, is_disc, layout.PASSIVE)
+    sensor = (*layer.resolution, layer.efficiency)
+    return (*extent, *substance, *sensor, is_disc, _SYSTEMS[layer.system])
+
+
+def _main_tracker(card: Card, resolution_scale: float, material_scale: float) -> layout.MainTracker:
+    if card.main_tracker is None:
+        return layout.MainTracker()
+    tracker = layout.MainTracker(**dict(card.main_tracker))
+
+    def scaled(errors: tuple[float, float]) -> tuple[float, float]:
+        return errors[0] * resolution_scale, errors[1] * resolution_scale
+
+    return tracker._replace(
+        material=tracker.material * material_scale,
+        resolution=scaled(tracker.resolution),
+        diffusion=scaled(tracker.diffusion),
+        pad_angle_resolution=tracker.pad_angle_resolution * resolution_scale,
+    )

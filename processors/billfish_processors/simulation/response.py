@@ -1,0 +1,102 @@
+"""What reconstruction makes of a particle: a track, a charged particle, or a neutral one."""
+
+import math
+
+import numpy as np
+
+from billfish.kernels import kernel
+from billfish.store.types import GEV_PER_TESLA_MM
+from billfish_processors.simulation import particle_data as data
+from billfish_processors.simulation.crossings import TRACKER_POINTS, cross_main_tracker
+from billfish_processors.simulation.layout import Calorimeters, Detector, Identification
+from billfish_processors.simulation.secondaries import momentum_of
+from billfish_processors.simulation.track_fit import fit_track
+from billfish_processors.simulation.trajectory import Path
+
+
+@kernel
+def find_track(
+    true: np.void,
+    path: Path,
+    stop: float,
+    crossings: np.ndarray,
+    count: int,
+    detector: Detector,
+    work: np.ndarray,
+    track: np.void,
+) -> bool:
+    """Fill `track` from the first `count` crossings and the main tracker; False if it is lost."""
+    tracking = detector.tracking
+    pt = math.sqrt(true["px"] ** 2 + true["py"] ** 2)
+    if np.random.random() >= tracking.efficiency * _turn_on(pt, tracking.half_efficiency_pt):
+        return False
+    count, hits = cross_main_tracker(path, stop, detector.main_tracker, crossings, count)
+    momentum = momentum_of(true)
+    layer_hits = fit_track(path, momentum, true["mass"], crossings[:count], tracking, work, track)
+    if layer_hits < 0 or (
+        layer_hits < tracking.min_layer_hits and hits < tracking.min_tracker_hits
+    ):
+        return False
+    track["tracker_hits"] = hits
+    if hits > TRACKER_POINTS:
+        # The scatter of the rows about the few points that stood for them in the fit.
+        track["chi2"] += np.random.chisquare(2 * (hits - TRACKER_POINTS))
+        track["ndf"] += 2 * (hits - TRACKER_POINTS)
+    return track["chi2"] < tracking.max_chi2_per_hit * (layer_hits + hits)
+
+
+@kernel
+def charged_particle(
+    true_pdg: int, track: np.void, reaches_calorimeter: bool, detector: Detector, particle: np.void
+) -> None:
+    """Fill `particle` from its track. What is not taken for a lepton is a pion."""
+    helix = track["parameters"]
+    pt = GEV_PER_TESLA_MM * abs(detector.field / helix[2])
+    momentum = pt * math.sqrt(1 + helix[4] ** 2)
+    charge = 1 if detector.field * helix[2] > 0 else -1
+    pdg, mass = charge * data.PION, data.PION_MASS
+    if reaches_calorimeter:
+        if _is_identified(abs(true_pdg) == data.MUON, momentum, detector.muons):
+            pdg, mass = -charge * data.MUON, data.MUON_MASS
+        elif _is_identified(abs(true_pdg) == data.ELECTRON, momentum, detector.electrons):
+            pdg, mass = -charge * data.ELECTRON, data.ELECTRON_MASS
+    particle["pdg"], particle["mass"], particle["charge"] = pdg, mass, charge
+    particle["px"], particle["py"] = pt * math.cos(helix[1]), pt * math.sin(helix[1])
+    particle["pz"], particle["energy"] = pt * helix[4], math.sqrt(momentum**2 + mass**2)
+
+
+@kernel
+def neutral_particle(true: np.void, calorimeters: Calorimeters, particle: np.void) -> bool:
+    """Fill `particle` from the shower at the end of `true`; False if it is below threshold."""
+    code = abs(true["pdg"])
+    is_electromagnetic = code == data.PHOTON or code == data.ELECTRON
+    response = calorimeters.photons if is_electromagnetic else calorimeters.hadrons
+    deposit = true["energy"]
+    if code > 1000:
+        # A baryon keeps a nucleon's mass, and an antibaryon annihilates with one.
+        deposit = max(deposit - math.copysign(data.PROTON_MASS, true["pdg"]), 0.0)
+    spread = math.sqrt(response.stochastic**2 * deposit + (response.constant * deposit) ** 2)
+    energy = deposit + spread * np.random.standard_normal()
+    if energy <= response.threshold:
+        return False
+    x = true["end_x"] + response.position * np.random.standard_normal()
+    y = true["end_y"] + response.position * np.random.standard_normal()
+    z = true["end_z"] + response.position * np.random.standard_normal()
+    scale = energy / math.sqrt(x * x + y * y + z * z)
+    particle["pdg"] = data.PHOTON if is_electromagnetic else data.NEUTRON
+    particle["px"], particle["py"], particle["pz"] = scale * x, scale * y, scale * z
+    particle["energy"], particle["mass"], particle["charge"] = energy, 0.0, 0.0
+    return True
+
+
+@kernel
+def _is_identified(is_true: bool, momentum: float, identification: Identification) -> bool:
+    plateau = identification.efficiency if is_true else identification.fake_rate
+    turn_on = _turn_on(momentum, identification.half_efficiency_momentum)
+    return np.random.random() < plateau * turn_on
+
+
+@kernel
+def _turn_on(value: float, halfway: float) -> float:
+    """Rises from 8% at two thirds of `halfway` to 98% at twice it."""
+    return 1 / (1 + (halfway / value) ** 6)
