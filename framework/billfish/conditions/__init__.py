@@ -1,0 +1,1 @@
+"""Conditions: globaltags, which map payload names and runs to immutable files."""

@@ -1,0 +1,163 @@
+"""The conditions of one job: which payload each run gets."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from billfish.conditions.catalogue import Catalogue
+from billfish.conditions.files import checksum, read_file
+from billfish.conditions.interval import point
+from billfish.conditions.run import Payload, Run
+from billfish.conditions.source import Source
+from billfish.conditions.tag import DRAFT_STATES, Entry, State, Tag
+from billfish.errors import BillfishError, suggestion
+
+if TYPE_CHECKING:
+    from billfish.store.batch import InputFile
+
+log = logging.getLogger("billfish.conditions")
+
+
+class Conditions:
+    """Globaltags are read once, here, so an edit made while the job runs cannot reach it.
+
+    `globaltags` come highest rank first. `sources` are folders, database files and URLs, beside
+    the user's database and the shipped tags. `testing_payloads` are local files that outrank
+    every tag: by payload name, or each named as its payload with any suffix. `replayed` are the
+    tags that the inputs record, by input name, or as one list; they rank last.
+    """
+
+    def __init__(
+        self,
+        globaltags: Sequence[str],
+        sources: Iterable[str | Path] = (),
+        testing_payloads: Mapping[str, str | Path] | Iterable[str | Path] = (),
+        replayed: Mapping[str, Sequence[str]] | Sequence[str] = (),
+    ) -> None:
+        self._listed = list(dict.fromkeys(globaltags))
+        recorded = replayed if isinstance(replayed, Mapping) else {"the input": replayed}
+        #: Each different list of replayed tags, with an input that records it.
+        self._replays = {
+            tuple(name for name in names if name not in self._listed): file
+            for file, names in recorded.items()
+        }
+        #: The final list, highest rank first.
+        self.globaltags = list(dict.fromkeys(sum(self._replays, tuple(self._listed))))
+        self._testing = _read_testing_payloads(testing_payloads)
+        self._tags: dict[str, tuple[Tag, Source]] = {}
+        #: Why a replayed tag cannot be used, which matters only if a look-up gets as far as it.
+        self._unusable: dict[str, str] = {}
+        self._current: dict[str, Payload] = {}
+        self._served: dict[tuple[str, int, str, str | None], dict[str, None]] = {}
+        if self.globaltags:
+            self._read_tags(Catalogue(sources))
+
+    def run(self, experiment: int, number: int, file: "InputFile") -> Run:
+        return Run(int(experiment), int(number), file, self)
+
+    @property
+    def used(self) -> list[dict[str, Any]]:
+        """The payloads served so far, each with the intervals that it came from."""
+        keys = ("name", "revision", "checksum", "globaltag")
+        return [
+            {**dict(zip(keys, payload, strict=True)), "valid": list(intervals)}
+            for payload, intervals in self._served.items()
+        ]
+
+    def covers(self, name: str, experiment: int, run: int) -> bool:
+        return name in self._testing or self._find(name, experiment, run) is not None
+
+    def payload(self, name: str, experiment: int, run: int) -> Payload:
+        if name in self._testing:
+            return self._serve(self._testing[name], "0,0,-1,-1", experiment, run)
+        found = self._find(name, experiment, run)
+        if found is None:
+            raise BillfishError(self._not_covered(name, experiment, run))
+        tag, entry = found
+        last = self._current.get(name)
+        unchanged = last is not None and last.checksum == entry.checksum
+        data = last.data if last and unchanged else self._tags[tag][1].read(entry)
+        payload = Payload(name, entry.revision, entry.checksum, tag, data)
+        return self._serve(payload, str(entry.interval), experiment, run)
+
+    def _read_tags(self, catalogue: Catalogue) -> None:
+        for name in self.globaltags:
+            try:
+                tag, source = catalogue.find(name)
+                if tag.state is State.INVALID:
+                    raise BillfishError(
+                        f"{source.location}: globaltag {name!r} is marked invalid, "
+                        "so no job may use it."
+                    )
+            except BillfishError as error:
+                if name in self._listed:
+                    raise
+                self._unusable[name] = str(error)
+            else:
+                self._tags[name] = tag, source
+
+    def _find(self, name: str, experiment: int, run: int) -> tuple[str, Entry] | None:
+        at = point(experiment, run)
+        if found := self._first(self._listed, name, at):
+            return found
+        answers = {
+            file: found
+            for tags, file in self._replays.items()
+            if (found := self._first(tags, name, at))
+        }
+        if len({entry.checksum for _, entry in answers.values()}) > 1:
+            claims = "; ".join(f"{file} gives {tag!r}" for file, (tag, _) in answers.items())
+            raise BillfishError(
+                f"The inputs record globaltags that disagree on payload {name!r} for experiment "
+                f"{experiment}, run {run}: {claims}. Choose one with --globaltag."
+            )
+        return next(iter(answers.values()), None)
+
+    def _first(self, tags: Iterable[str], name: str, at: int) -> tuple[str, Entry] | None:
+        for tag in tags:
+            if tag in self._unusable:
+                # Passing over it could serve other weights than the input was made with.
+                raise BillfishError(
+                    f"Payload {name!r} may come from globaltag {tag!r}, which an input records "
+                    f"but which cannot be used here. {self._unusable[tag]} "
+                    "Add its source, or choose another tag with --globaltag."
+                )
+            if entry := self._tags[tag][0].find(name, at):
+                return tag, entry
+        return None
+
+    def _serve(self, payload: Payload, valid: str, experiment: int, run: int) -> Payload:
+        key = (payload.name, payload.revision, payload.checksum, payload.globaltag)
+        if payload != self._current.get(payload.name):
+            self._current[payload.name] = payload
+            message = f"Experiment {experiment}, run {run}: {payload} ({payload.checksum[:12]})"
+            if payload.globaltag is None:
+                log.warning("%s, a local file that no globaltag can reproduce.", message)
+            elif (state := self._tags[payload.globaltag][0].state) in DRAFT_STATES:
+                log.warning("%s, which is %s and may change until published.", message, state)
+            else:
+                log.info("%s.", message)
+        self._served.setdefault(key, {})[valid] = None
+        return self._current[payload.name]
+
+    def _not_covered(self, name: str, experiment: int, run: int) -> str:
+        held = {payload for tag, _ in self._tags.values() for payload in tag.payloads}
+        start = f"No payload {name!r} for experiment {experiment}, run {run}"
+        if not self.globaltags:
+            return f"{start}: the job has no globaltags. Give one with --globaltag."
+        hint = "Its intervals leave this run out." if name in held else suggestion(name, held)
+        return f"{start} in the globaltags {', '.join(self.globaltags)}. {hint}"
+
+
+def _read_testing_payloads(
+    given: Mapping[str, str | Path] | Iterable[str | Path],
+) -> dict[str, Payload]:
+    pairs = given.items() if isinstance(given, Mapping) else [(Path(p).stem, p) for p in given]
+    payloads: dict[str, Payload] = {}
+    for name, path in pairs:
+        if name in payloads:
+            raise BillfishError(f"{path}: a second testing payload named {name!r}.")
+        data = read_file(Path(path))
+        payloads[name] = Payload(name, 0, checksum(data), None, data)
+    return payloads
