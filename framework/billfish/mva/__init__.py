@@ -1,0 +1,1 @@
+"""Multivariate analysis: weightfiles, their evaluation and their training."""

@@ -1,0 +1,76 @@
+"""From named features to the matrix that a model takes, alike in training and in use."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+import pydantic
+from numpy.typing import ArrayLike
+
+from billfish.errors import BillfishError, suggestion
+
+#: Inputs are clipped to this size, so that float32 sums cannot overflow and give NaN.
+LARGEST_INPUT = 1e12
+
+
+class Preprocessing(pydantic.BaseModel):
+    """A feature x enters the model as (transform(x / width) - shift) / scale.
+
+    "log" is the signed logarithm sign(x) log(1 + |x|). A missing feature (NaN) enters as `fill`.
+    """
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+    transform: Literal["none", "tanh", "log"] = "none"
+    width: float = pydantic.Field(default=1.0, gt=0)
+    shift: float = 0.0
+    scale: float = pydantic.Field(default=1.0, gt=0)
+    fill: float = pydantic.Field(default=0.0, ge=-LARGEST_INPUT, le=LARGEST_INPUT)
+
+    def transformed(self, values: np.ndarray) -> np.ndarray:
+        """The feature before its shift and scale."""
+        values = values / self.width
+        if self.transform == "tanh":
+            return np.tanh(values)
+        if self.transform == "log":
+            return np.copysign(np.log1p(np.abs(values)), values)
+        return values
+
+
+def feature_columns(
+    features: Mapping[str, ArrayLike], names: Mapping[str, Preprocessing], where: str
+) -> dict[str, np.ndarray]:
+    """The named features in that order, as float64 columns of one length."""
+    columns = {}
+    for name in names:
+        if name not in features:
+            spare = [given for given in features if given not in names]
+            hint = f" {suggestion(name, spare)}" if spare else ""
+            raise BillfishError(f"{where} needs the feature {name!r}, which is absent.{hint}")
+        columns[name] = np.asarray(features[name], np.float64)
+    shapes = {column.shape: name for name, column in columns.items()}
+    if len(shapes) != 1 or len(next(iter(shapes))) != 1:
+        found = ", ".join(f"{name} has shape {shape}" for shape, name in shapes.items())
+        raise BillfishError(
+            f"{where} needs flat features of one length, but {found or 'has none'}."
+        )
+    return columns
+
+
+def input_matrix(
+    features: Mapping[str, ArrayLike], preprocessing: Mapping[str, Preprocessing], where: str
+) -> np.ndarray:
+    """Finite float32 inputs, of shape (rows, features)."""
+    columns = feature_columns(features, preprocessing, where)
+    with np.errstate(over="ignore"):
+        matrix = np.array(
+            [
+                (step.transformed(columns[name]) - step.shift) / step.scale
+                for name, step in preprocessing.items()
+            ]
+        )
+    np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT, out=matrix)
+    np.copyto(matrix, [[step.fill] for step in preprocessing.values()], where=np.isnan(matrix))
+    return np.ascontiguousarray(matrix.T, np.float32)
