@@ -1,0 +1,1 @@
+"""The built-in processors of billfish, registered through entry points like any others."""

@@ -1,0 +1,1 @@
+"""Flavour tags, vertex charge and true flavour."""

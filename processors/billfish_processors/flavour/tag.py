@@ -1,0 +1,76 @@
+"""FlavourTagInputs and FlavourTag."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import billfish as bf
+from billfish_processors.flavour import parameters
+from billfish_processors.flavour.input_names import TAG_INPUTS
+from billfish_processors.settings import kernel_settings
+
+if TYPE_CHECKING:
+    from billfish.conditions.run import Run
+
+_TAGS = {
+    "BTag": "From 0 to 1: a b jet, against c and light jets.",
+    "CTag": "From 0 to 1: a c jet, against b and light jets.",
+    "BCTag": "From 0 to 1: a c jet, against b jets alone.",
+}
+
+
+class FlavourTagInputs(bf.KernelProcessor):
+    """Compute the flavour tag's inputs without applying any net, as training needs them."""
+
+    jets: bf.Reads = bf.reads("Jets", bf.Particle, "The jets to describe.", sets=TAG_INPUTS)
+    tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
+    vertices: bf.Reads = bf.reads("Vertices", bf.Vertex, "The jets' secondary vertices.")
+    primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "The collision point.")
+    axis_origin: bf.Reads | None = bf.reads(
+        None, bf.Vertex, "Where the attachment axis starts, if not at the primary vertex."
+    )
+    joint_probability: parameters.JointProbability = parameters.JointProbability()
+    leading_tracks: parameters.LeadingTracks = parameters.LeadingTracks()
+    attachment: parameters.Attachment = parameters.Attachment()
+    corrected_mass: parameters.CorrectedMass = parameters.CorrectedMass()
+    vertex_probability: parameters.VertexProbability = parameters.VertexProbability()
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        from billfish_processors.flavour.chains import decay_chains
+        from billfish_processors.flavour.inputs import INPUTS, InputSettings, describe_jets
+        from billfish_processors.vertexing.table import primary_vertices
+
+        jets = batch[self.jets]
+        table = np.zeros(len(jets), INPUTS)
+        describe_jets(
+            decay_chains(batch, self.jets, self.tracks, self.vertices, self.counts),
+            jets.stack("px", "py", "pz"),
+            primary_vertices(batch, self.primary_vertex, jets.event_index),
+            primary_vertices(batch, self.axis_origin or self.primary_vertex, jets.event_index),
+            kernel_settings(InputSettings, self),
+            table,
+        )
+        for name in TAG_INPUTS:
+            jets.extra_info[name] = table[name]
+
+
+class FlavourTag(FlavourTagInputs):
+    """Tag b and c jets with nine nets: three tags, each for one, two and more vertices."""
+
+    jets: bf.Reads = bf.reads("Jets", bf.Particle, "The jets to tag.", sets=_TAGS | TAG_INPUTS)
+    weights: str = bf.payload("flavour-nets-zvres", "The payload that holds the nine nets.")
+
+    def begin(self) -> None:
+        from billfish_processors.flavour.nets import FlavourNets
+
+        self._nets = FlavourNets()
+        super().begin()
+
+    def begin_run(self, run: "Run") -> None:
+        self._nets.load(run.payload(self.weights))
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        super().process_batch(batch)
+        jets = batch[self.jets]
+        for name, values in self._nets.tags(jets).items():
+            jets.extra_info[name] = values

@@ -1,0 +1,107 @@
+"""TrueJetFlavour."""
+
+import numpy as np
+
+import billfish as bf
+from billfish.store.jagged import pick_lists
+
+
+class TrueJetFlavour(bf.Processor):
+    """Label each jet by the heavy hadrons that point at it. Events without truth get no label.
+
+    Each b or c hadron that no other one produced goes to its nearest jet. Bottom beats charm, and
+    within a flavour the smaller angle wins.
+    """
+
+    jets: bf.Reads = bf.reads(
+        "Jets",
+        bf.Particle,
+        "The jets to label.",
+        sets={
+            "TrueJetFlavour": "5 for b, 4 for c, 1 for light.",
+            "TruePDGCode": "The hadron that gave the label, often an excited one; 0 for light.",
+            "TrueHadronCharge": "Its electric charge; 0 for light.",
+            "TruePartonCharge": "+1 for a heavy quark, -1 for an antiquark; 0 for onia and light.",
+        },
+    )
+    mc_particles: bf.Reads = bf.reads("MCParticles", bf.MCParticle, "The truth.", optional=True)
+    max_angle: float = bf.parameter(np.pi, "Largest angle from hadron to jet, rad.", gt=0, le=np.pi)
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        if self.mc_particles not in batch or not batch[self.mc_particles].present.any():
+            return
+        jets, truth = batch[self.jets], batch[self.mc_particles]
+        hadrons = first_heavy_hadrons(truth)
+        hadrons, jet, cosine = _nearest_jets(truth, hadrons, jets)
+        close = cosine >= np.cos(self.max_angle)
+        hadrons, jet, cosine = hadrons[close], jet[close], cosine[close]
+        best = _first_of_each(jet, -heavy_quark(truth["pdg"][hadrons]), -cosine)
+        pdg = np.zeros(len(jets), np.int64)
+        pdg[jet[best]] = truth["pdg"][hadrons[best]]
+        labelled = np.flatnonzero(truth.present[jets.event_index])
+        for key, values in (
+            ("TrueJetFlavour", np.maximum(heavy_quark(pdg), 1)),
+            ("TruePDGCode", pdg),
+            ("TrueHadronCharge", hadron_charge(pdg)),
+            ("TruePartonCharge", quark_sign(pdg)),
+        ):
+            jets.extra_info.set(key, values[labelled], labelled)
+
+
+def heavy_quark(pdg: np.ndarray) -> np.ndarray:
+    """5 or 4 for a hadron whose heaviest quark is b or c, and 0 for anything else."""
+    code = abs(pdg)
+    digits = code % 10_000
+    quark = np.where(digits >= 1000, digits // 1000, digits // 100)
+    # Diquarks have 0 in the tens, and nuclei have ten digits.
+    hadron = (digits // 10 % 10 > 0) & (code < 1_000_000_000)
+    return np.where(hadron & (quark >= 4) & (quark <= 5), quark, 0)
+
+
+def quark_sign(pdg: np.ndarray) -> np.ndarray:
+    """+1 for a hadron that holds a heavy quark, -1 for an antiquark, 0 for both or neither."""
+    quark, digits = heavy_quark(pdg), abs(pdg) % 10_000
+    meson = digits < 1000
+    # A positive meson code holds a c quark, but a b antiquark.
+    sign = np.where(meson & (quark == 5), -1, 1) * np.sign(pdg)
+    return np.where((quark == 0) | (meson & (digits // 10 % 10 == quark)), 0, sign)
+
+
+def hadron_charge(pdg: np.ndarray) -> np.ndarray:
+    """From the quark digits, since old files store no charge for particles that decay at once."""
+    thirds = np.array([0, -1, 2, -1, 2, -1, 2, 0, 0, 0])
+    first, second, third = (thirds[abs(pdg) // place % 10] for place in (1000, 100, 10))
+    # A meson with a positive code is never negative, whichever of its quarks is the antiquark.
+    return np.where(first == 0, abs(second - third), first + second + third) // 3 * np.sign(pdg)
+
+
+def first_heavy_hadrons(truth: bf.Collection) -> np.ndarray:
+    """The rows of b and c hadrons without such a parent. The B mesons of an Υ(4S) count."""
+    rows = np.flatnonzero(abs(truth["pdg"]) > 400)
+    rows = rows[heavy_quark(truth["pdg"][rows]) > 0]
+    parents = truth.link("parents").take(rows)
+    parent_pdg = parents.target["pdg"][parents.rows]
+    opens_flavour = (quark_sign(parent_pdg) == 0) & (
+        quark_sign(truth["pdg"][rows])[parents.sources] != 0
+    )
+    return np.delete(rows, parents.sources[(heavy_quark(parent_pdg) > 0) & ~opens_flavour])
+
+
+def _nearest_jets(
+    truth: bf.Collection, hadrons: np.ndarray, jets: bf.Collection
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The hadrons whose event has a jet, the nearest for each, and the cosine of their angle."""
+    offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
+    hadron = np.repeat(hadrons, np.diff(offsets))
+    a = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
+    b = jets.stack("px", "py", "pz")[jet]
+    with np.errstate(invalid="ignore"):
+        cosine = np.sum(a * b, axis=1) / np.sqrt(np.sum(a * a, axis=1) * np.sum(b * b, axis=1))
+    best = _first_of_each(hadron, -cosine)
+    return hadron[best], jet[best], np.maximum(cosine[best], -1.0)
+
+
+def _first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+    """The index of each group's member that sorts first by the keys."""
+    order = np.lexsort((*keys[::-1], group))
+    return order[np.unique(group[order], return_index=True)[1]]

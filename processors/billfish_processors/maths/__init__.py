@@ -1,0 +1,1 @@
+"""Small algebra and statistics that kernels share."""

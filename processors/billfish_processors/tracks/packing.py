@@ -1,0 +1,127 @@
+"""From track collections to the arrays that kernels take."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+import billfish as bf
+from billfish.kernels import kernel, kernel_array
+from billfish.store.jagged import keep_items
+from billfish.store.types import GEV_PER_TESLA_MM
+from billfish_processors.tracks.helix import HELIX
+
+BAD_TRACKS = "tracks left out for a NaN, no curvature or a covariance not positive definite"
+
+
+class TrackGroups(NamedTuple):
+    """The usable tracks of each event or jet: group i is helices[offsets[i]:offsets[i + 1]]."""
+
+    helices: np.ndarray
+    offsets: np.ndarray
+    #: Each helix's row in the track collection.
+    rows: np.ndarray
+
+
+def pack_helices(
+    parameters: np.ndarray, covariance: np.ndarray, reference: np.ndarray, field: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """HELIX records from rows of (d0, phi, omega, z0, tan_lambda), and which are usable."""
+    helices, usable = np.zeros(len(parameters), HELIX), np.empty(len(parameters), bool)
+    arrays = (kernel_array(array) for array in (parameters, covariance, reference))
+    _pack(*arrays, float(field), helices, usable)
+    return helices, usable
+
+
+def tracks_by_event(tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]) -> TrackGroups:
+    """Each event's usable tracks. The others are tallied in `counts`."""
+    # A file without a single track has no field to find, and needs none.
+    field = batch.file.magnetic_field if len(tracks) else 1.0
+    if field == 0.0:
+        raise bf.BillfishError(f"{batch.file.name}: tracks have no momentum in a field of 0 T")
+    parameters = tracks.stack("d0", "phi", "omega", "z0", "tan_lambda")
+    helices, usable = pack_helices(
+        parameters, tracks["covariance"], tracks["reference_point"], field
+    )
+    helices["vertex_hits"] = tracks["vertex_hits"]
+    rows = np.flatnonzero(usable)
+    if len(rows) < len(tracks):
+        counts[BAD_TRACKS] += len(tracks) - len(rows)
+        helices = helices.take(rows)
+    return TrackGroups(helices, keep_items(tracks.offsets, usable), rows)
+
+
+def tracks_by_jet(
+    jets: bf.Collection, tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]
+) -> TrackGroups:
+    """For each jet, the usable ones among `tracks` that belong to its particles."""
+    usable = tracks_by_event(tracks, batch, counts)
+    daughters = jets.link("daughters")
+    owned = daughters.target.link("tracks").take(daughters.rows)
+    assert daughters.offsets is not None
+    assert owned.offsets is not None
+    # One entry more than there are tracks, so that a row of -1 stays -1.
+    packed_row = np.full(len(tracks) + 1, -1)
+    packed_row[usable.rows] = np.arange(len(usable.rows))
+    chosen = packed_row[tracks.rows_of(owned.target)[owned.rows]]
+    # A track that two particles share counts once, for the first.
+    keep = np.zeros(len(chosen), bool)
+    first_use = np.full(len(usable.rows) + 1, -1)
+    first_use[chosen[::-1]] = np.arange(len(chosen))[::-1]
+    keep[first_use[:-1][first_use[:-1] >= 0]] = True
+    offsets = keep_items(owned.offsets[daughters.offsets], keep)
+    return TrackGroups(usable.helices.take(chosen[keep]), offsets, usable.rows[chosen[keep]])
+
+
+def hardest_tracks(groups: TrackGroups, limit: int, counts: Counter[str]) -> TrackGroups:
+    """At most `limit` tracks of each group, those of highest pT, for finders of cubic cost."""
+    crowded = np.flatnonzero(np.diff(groups.offsets) > limit)
+    if not len(crowded):
+        return groups
+    keep = np.ones(len(groups.rows), bool)
+    for start, stop in zip(groups.offsets[crowded], groups.offsets[crowded + 1], strict=True):
+        keep[start + np.argsort(-groups.helices["pt"][start:stop], kind="stable")[limit:]] = False
+    counts["soft tracks left out of crowded jets"] += int(np.sum(~keep))
+    return TrackGroups(groups.helices[keep], keep_items(groups.offsets, keep), groups.rows[keep])
+
+
+@kernel
+def _pack(
+    parameters: np.ndarray,
+    covariance: np.ndarray,
+    reference: np.ndarray,
+    field: float,
+    helices: np.ndarray,
+    usable: np.ndarray,
+) -> None:
+    scratch = np.empty((5, 5))
+    for row in range(len(helices)):
+        helix, d0, phi = helices[row], parameters[row, 0], parameters[row, 1]
+        helix.cos_phi, helix.sin_phi = math.cos(phi), math.sin(phi)
+        helix.x = reference[row, 0] - d0 * helix.sin_phi
+        helix.y = reference[row, 1] + d0 * helix.cos_phi
+        helix.z = reference[row, 2] + parameters[row, 3]
+        helix.omega, helix.tan_lambda = parameters[row, 2], parameters[row, 4]
+        helix.pt = GEV_PER_TESLA_MM * abs(field / helix.omega)
+        helix.charge = math.copysign(1.0, helix.omega * field)
+        helix.propagate_errors = True
+        for element in range(15):
+            helix.covariance[element] = covariance[row, element]
+        total = helix.x + helix.y + helix.z + helix.omega + helix.pt * helix.tan_lambda
+        # Far above any real value, and low enough that its powers stay finite.
+        usable[row] = abs(total) < 1e30 and _positive_definite(covariance, row, scratch)
+
+
+@kernel
+def _positive_definite(covariance: np.ndarray, row: int, factors: np.ndarray) -> bool:
+    """Whether every pivot of the decomposition L D Lᵀ is positive and finite."""
+    for i in range(5):
+        for j in range(i + 1):
+            rest = covariance[row, i * (i + 1) // 2 + j]
+            for k in range(j):
+                rest -= factors[i, k] * factors[j, k] * factors[k, k]
+            factors[i, j] = rest if i == j else rest / factors[j, j]
+        if not 0.0 < factors[i, i] < math.inf:
+            return False
+    return True

@@ -1,0 +1,86 @@
+"""TrackSelector."""
+
+import numpy as np
+
+import billfish as bf
+
+
+class HitRule(bf.Parameters):
+    """A track passes with enough hits in any one detector, or if its file gives no hit counts."""
+
+    vertex: int = bf.parameter(3, "Hits in the vertex detector.", ge=0)
+    forward: int = bf.parameter(3, "Hits in the forward discs.", ge=0)
+    tracker: int = bf.parameter(20, "Hits in the main tracker.", ge=0)
+
+
+class TrackSelector(bf.KernelProcessor):
+    """Keep the tracks that are measured well enough for vertexing.
+
+    Tracks with a NaN or a covariance that is not positive definite are always left out and counted.
+    """
+
+    tracks: bf.Reads = bf.reads("Tracks", bf.Track, "The tracks to choose from.")
+    particles: bf.Reads | None = bf.reads(
+        "Particles",
+        bf.Particle,
+        "Only the first track of each of these that is charged is kept; null admits all tracks.",
+    )
+    selected: bf.Writes = bf.writes("SelectedTracks", bf.Track, "The subset that passes.")
+    max_d0: float | None = bf.parameter(50.0, "Largest |d0|, mm.", gt=0)
+    max_z0: float | None = bf.parameter(50.0, "Largest |z0|, mm.", gt=0)
+    max_d0_error: float | None = bf.parameter(None, "Largest error of d0, mm.", gt=0)
+    max_z0_error: float | None = bf.parameter(None, "Largest error of z0, mm.", gt=0)
+    max_chi2_per_ndf: float | None = bf.parameter(None, "Largest χ²/ndf of the track fit.", gt=0)
+    min_pt: float = bf.parameter(0.0, "Lowest transverse momentum, GeV.", ge=0)
+    min_hits: HitRule | None = bf.parameter(None, "Hits that a track needs; null asks for none.")
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        from billfish_processors.tracks.packing import tracks_by_event
+
+        tracks = batch[self.tracks]
+        usable = tracks_by_event(tracks, batch, self.counts)
+        keep = np.zeros(len(tracks), bool)
+        keep[usable.rows] = usable.helices["pt"] >= self.min_pt
+        keep &= self._within_limits(tracks) & self._has_hits(tracks)
+        if self.particles is not None:
+            keep &= self._leads_a_particle(tracks, batch[self.particles], batch.file.name)
+        batch[self.selected] = tracks.select(keep)
+
+    def _within_limits(self, tracks: bf.Collection) -> np.ndarray:
+        keep = np.ones(len(tracks), bool)
+        if self.max_d0 is not None:
+            keep &= abs(tracks["d0"]) <= self.max_d0
+        if self.max_z0 is not None:
+            keep &= abs(tracks["z0"]) <= self.max_z0
+        if self.max_d0_error is not None:
+            keep &= tracks["covariance"][:, 0] <= self.max_d0_error**2
+        if self.max_z0_error is not None:
+            keep &= tracks["covariance"][:, 9] <= self.max_z0_error**2
+        if self.max_chi2_per_ndf is not None:
+            keep &= tracks["chi2"] <= self.max_chi2_per_ndf * tracks["ndf"]
+        return keep
+
+    def _has_hits(self, tracks: bf.Collection) -> np.ndarray | bool:
+        return self.min_hits is None or (
+            (tracks["vertex_hits"] < 0)
+            | (tracks["vertex_hits"] >= self.min_hits.vertex)
+            | (tracks["forward_hits"] >= self.min_hits.forward)
+            | (tracks["tracker_hits"] >= self.min_hits.tracker)
+        )
+
+    def _leads_a_particle(
+        self, tracks: bf.Collection, particles: bf.Collection, file: str
+    ) -> np.ndarray:
+        first = particles.link("tracks").nth(0)
+        linked = len(tracks) and len(first.target)
+        if linked and not set(tracks.ownership[0]) & set(first.target.ownership[0]):
+            raise bf.BillfishError(
+                f"{file}: {self.name}: the particles of {self.particles} have their tracks in "
+                f"{first.target.name or 'other collections'}, not in {self.tracks}."
+            )
+        rows = tracks.rows_of(first.target)[
+            first.rows[(first.rows >= 0) & (particles["charge"] != 0)]
+        ]
+        leads = np.zeros(len(tracks), bool)
+        leads[rows[rows >= 0]] = True
+        return leads
