@@ -69,7 +69,8 @@ class Model:
             )
         if isinstance(shape[1], int) and shape[1] != len(self.features):
             raise BillfishError(
-                f"{self._where} lists {len(self.features)} features, but its graph takes {shape[1]}."
+                f"{self._where} lists {len(self.features)} features, "
+                f"but its graph takes {shape[1]}."
             )
         return inputs[0].name
 

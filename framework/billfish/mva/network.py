@@ -42,7 +42,7 @@ def train_network(
     epochs: int = 40,
     patience: int = 15,
     learning_rate: float = 0.01,
-    weight_decay: float = 0.05,
+    weight_decay: float | None = None,
     progress: Callable[[int, float], None] | None = None,
 ) -> Model:
     """A network whose output is the weighted probability that a row's label is 1.
@@ -62,7 +62,14 @@ def train_network(
     fitted, held_out = (
         _tensors(sample, matrix, r) for r in (~sample.validation, sample.validation)
     )
-    settings = {"epochs": epochs, "learning_rate": learning_rate, "weight_decay": weight_decay}
+    if weight_decay is None:
+        # A small sample overfits sooner.
+        weight_decay = min(0.3, 25 / math.sqrt(len(fitted[0])))
+    settings: dict[str, Any] = {
+        "epochs": epochs,
+        "learning_rate": learning_rate,
+        "weight_decay": weight_decay,
+    }
     # Evenly spread rows, leaving out any with an infinite feature that tanh tamed.
     finite = np.flatnonzero(~np.any([np.isinf(c) for c in sample.features.values()], axis=0))
     check = finite[:: max(len(finite) // CHECK_ROWS, 1)][:CHECK_ROWS]

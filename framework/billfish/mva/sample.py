@@ -54,8 +54,8 @@ class Sample:
             values = step.transformed(self.features[name])
             if np.isinf(values).any():
                 raise BillfishError(
-                    f"{_WHERE}: the feature {name!r} is infinite in row {np.isinf(values).argmax()}."
-                    " Mark missing values with NaN."
+                    f"{_WHERE}: the feature {name!r} is infinite in row "
+                    f"{np.isinf(values).argmax()}. Mark missing values with NaN."
                 )
             values = values[~self.validation & ~np.isnan(values)]
             if not len(values):
