@@ -73,6 +73,9 @@ class Tracking(bf.Parameters):
     efficiency: Fraction
     max_chi2_per_hit: Length = bf.parameter(20.0, "A track that fits worse is lost.")
     wrong_hit_rate: Fraction = bf.parameter(0.0, "The chance in each layer of another's hit.")
+    unmatched_rate: Fraction = bf.parameter(
+        0.0, "The chance that a track in the main tracker is not joined to its other hits."
+    )
     search_window: Amount = bf.parameter(5.0, "How far off a wrong hit can be, in errors.")
     min_length_if_stopped: Amount = bf.parameter(
         0.0, "The arc that a track which ends early needs to make a particle."

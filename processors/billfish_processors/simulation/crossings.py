@@ -71,10 +71,12 @@ def cross_main_tracker(
         variance_u += (tracker.pad_angle_resolution * crossing["sin_psi"]) ** 2
         variance_v = tracker.resolution[1] ** 2 + drift * tracker.diffusion[1] ** 2
         crossing["material"] = tracker.material * fraction * share * secant / crossing["cos_psi"]
+        crossing["rows"] = max(rows * share, 1.0)
         crossing["weight_u"] = hits * share / variance_u
         crossing["weight_v"] = hits * share / variance_v
         crossing["efficiency"] = 1.0 if hits >= TRACKER_POINTS else 0.0
         crossing["is_disc"], crossing["system"] = 0, MAIN_TRACKER
+        crossing["radius"] = inner  # of the first row, should that be the track's first hit
     return count + TRACKER_POINTS, hits if hits >= TRACKER_POINTS else 0
 
 
@@ -85,7 +87,7 @@ def _add_surface(
     crossing = _inserted(path, arc, radius, crossings, count)
     normal = path.tan_lambda if surface["is_disc"] else crossing["cos_psi"]
     length = min(math.sqrt(1 + path.tan_lambda**2) / abs(normal), _LONGEST_PATH)
-    crossing["material"] = surface["material"] * length
+    crossing["material"], crossing["rows"] = surface["material"] * length, 1.0
     crossing["nuclear_ratio"] = surface["nuclear_ratio"]
     crossing["weight_u"] = 1 / surface["sigma_u"] ** 2
     crossing["weight_v"] = 1 / surface["sigma_v"] ** 2

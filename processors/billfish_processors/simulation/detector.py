@@ -37,6 +37,9 @@ class DetectorSimulation(bf.KernelProcessor):
         1.0, "Multiplies the errors of all hits.", ge=0.01, le=100
     )
     material_scale: float = bf.parameter(1.0, "Multiplies all material.", ge=0, le=20)
+    scattering_scale: float = bf.parameter(
+        1.0, "Multiplies true scattering angles, unknown to the track fit.", ge=0, le=10
+    )
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
@@ -45,7 +48,7 @@ class DetectorSimulation(bf.KernelProcessor):
         if field == 0:
             raise bf.BillfishError(f"{self.name}: without a field, tracks have no momentum.")
         self._surfaces, self._detector = kernel_geometry(
-            card, field, self.resolution_scale, self.material_scale
+            card, field, self.resolution_scale, self.material_scale, self.scattering_scale
         )
 
     def process_batch(self, batch: bf.Batch) -> None:

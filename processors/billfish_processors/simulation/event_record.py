@@ -14,7 +14,7 @@ SECONDARY, STABLE, DECAYED, HARD_PROCESS, BEAM = range(5)
 
 @dataclass(frozen=True)
 class Events:
-    """The particles of some events. Two `parents` a row count from the event's start; -1 is none."""
+    """The particles of some events. `parents` has two a row, counted within the event, or -1."""
 
     offsets: np.ndarray
     columns: dict[str, np.ndarray]

@@ -9,7 +9,11 @@ _SYSTEMS = {"vertex": layout.VERTEX, "forward": layout.FORWARD, "outer": layout.
 
 
 def kernel_geometry(
-    card: Card, field: float, resolution_scale: float, material_scale: float
+    card: Card,
+    field: float,
+    resolution_scale: float,
+    material_scale: float,
+    scattering_scale: float,
 ) -> tuple[np.ndarray, layout.Detector]:
     """The card's surfaces and its other values, with the job's changes."""
     calorimeters = card.calorimeters
@@ -25,7 +29,7 @@ def kernel_geometry(
     return surfaces, layout.Detector(
         field,
         _main_tracker(card, resolution_scale, material_scale),
-        layout.Tracking(**dict(card.tracking)),
+        layout.Tracking(**dict(card.tracking), scattering_scale=scattering_scale),
         layout.Calorimeters(**dict(calorimeters) | responses),
         layout.Identification(**dict(card.lepton_id.electrons)),
         layout.Identification(**dict(card.lepton_id.muons)),

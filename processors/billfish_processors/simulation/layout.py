@@ -25,9 +25,9 @@ SURFACE = _record(
 
 #: Where a helix meets a surface, or a stretch of the main tracker that stands for many rows.
 #: `arc` is measured in xy from the perigee, psi is the angle in xy from the radial direction,
-#: `material` is along the path, and a weight is the inverse variance of the measurement.
+#: `material` is along the path and spread over `rows`, and a weight is an inverse variance.
 CROSSING = _record(
-    "arc radius cos_psi sin_psi material nuclear_ratio weight_u weight_v efficiency",
+    "arc radius cos_psi sin_psi material rows nuclear_ratio weight_u weight_v efficiency",
     "is_disc system",
 )
 
@@ -76,6 +76,8 @@ class Tracking(NamedTuple):
     search_window: float
     min_length_if_stopped: float
     hard_scatters: float
+    unmatched_rate: float
+    scattering_scale: float
 
 
 class Response(NamedTuple):

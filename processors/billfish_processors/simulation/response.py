@@ -8,7 +8,12 @@ from billfish.kernels import kernel
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.simulation import particle_data as data
 from billfish_processors.simulation.crossings import TRACKER_POINTS, cross_main_tracker
-from billfish_processors.simulation.layout import Calorimeters, Detector, Identification
+from billfish_processors.simulation.layout import (
+    MAIN_TRACKER,
+    Calorimeters,
+    Detector,
+    Identification,
+)
 from billfish_processors.simulation.secondaries import momentum_of
 from billfish_processors.simulation.track_fit import fit_track
 from billfish_processors.simulation.trajectory import Path
@@ -31,6 +36,10 @@ def find_track(
     if np.random.random() >= tracking.efficiency * _turn_on(pt, tracking.half_efficiency_pt):
         return False
     count, hits = cross_main_tracker(path, stop, detector.main_tracker, crossings, count)
+    if hits >= tracking.min_tracker_hits and np.random.random() < tracking.unmatched_rate:
+        for crossing in crossings[:count]:
+            if crossing["system"] != MAIN_TRACKER:
+                crossing["efficiency"] = 0.0
     momentum = momentum_of(true)
     layer_hits = fit_track(path, momentum, true["mass"], crossings[:count], tracking, work, track)
     if layer_hits < 0 or (

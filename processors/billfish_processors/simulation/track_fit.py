@@ -52,7 +52,7 @@ def fit_track(
         terms = turn_terms(path.omega, crossing["arc"])
         if points and crossing["material"] > 0:
             true_mass = mass if is_real else math.nan
-            _scatter(path, crossing, terms, momentum, true_mass, tracking.hard_scatters, work)
+            _scatter(path, crossing, terms, momentum, true_mass, tracking, work)
         if _measure(path, crossing, terms, is_real, points, tracking, work):
             points += 1
             layer_hits += crossing["system"] != MAIN_TRACKER
@@ -67,22 +67,25 @@ def fit_track(
 
 
 @kernel
-def _scattering_width(material: float, momentum: float, mass: float) -> float:
-    """Highland's formula for the projected angle (Particle Data Group, Passage of particles)."""
-    beta = momentum / math.sqrt(momentum**2 + mass**2)
-    correction = 1 + 0.038 * math.log(max(material, 1e-5) / beta**2)
+def _scattering_width(crossing: np.void, momentum: float, mass: float) -> float:
+    """Highland's formula for the projected angle, applied row by row as track fits do."""
+    beta, material = momentum / math.sqrt(momentum**2 + mass**2), crossing["material"]
+    correction = 1 + 0.038 * math.log(max(material / crossing["rows"], 1e-5) / beta**2)
     return 0.0136 / (beta * momentum) * math.sqrt(material) * correction
 
 
 @kernel
-def _true_angles(material: float, momentum: float, mass: float, hard: float) -> tuple[float, float]:
+def _true_angles(
+    crossing: np.void, momentum: float, mass: float, tracking: Tracking
+) -> tuple[float, float]:
     """A Gaussian core, and Rutherford's tail of single scatters."""
-    width = _scattering_width(material, momentum, mass)
+    width = tracking.scattering_scale * _scattering_width(crossing, momentum, mass)
     first, second = width * np.random.standard_normal(), width * np.random.standard_normal()
-    characteristic = _SINGLE_SCATTERS * material * (momentum**2 + mass**2) / momentum**4
+    rate = tracking.hard_scatters * tracking.scattering_scale**2 * crossing["material"]
+    characteristic = _SINGLE_SCATTERS * rate * (momentum**2 + mass**2) / momentum**4
     chance = np.random.random()
-    if chance * (_HARD_FROM * width) ** 2 < hard * characteristic:
-        angle = math.sqrt(hard * characteristic / chance)
+    if chance * (_HARD_FROM * width) ** 2 < characteristic:
+        angle = math.sqrt(characteristic / chance)
         if angle * momentum < _HARDEST:
             azimuth = 2 * math.pi * np.random.random()
             first += angle * math.cos(azimuth)
@@ -97,7 +100,7 @@ def _scatter(
     terms: tuple[float, float, float],
     momentum: float,
     mass: float,
-    hard: float,
+    tracking: Tracking,
     work: np.ndarray,
 ) -> None:
     """Step inwards through material. A NaN mass means that the particle was born beyond it."""
@@ -121,8 +124,8 @@ def _scatter(
     )
     first = second = 0.0
     if not math.isnan(mass):
-        first, second = _true_angles(crossing["material"], momentum, mass, hard)
-    variance = _scattering_width(crossing["material"], momentum, PION_MASS) ** 2
+        first, second = _true_angles(crossing, momentum, mass, tracking)
+    variance = _scattering_width(crossing, momentum, PION_MASS) ** 2
     _add_kink(sideways, first, variance, work)
     _add_kink(upwards, second, variance, work)
 

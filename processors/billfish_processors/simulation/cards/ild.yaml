@@ -8,13 +8,13 @@ beam_pipe: {radius: 14.75, material: 0.00142, nuclear_ratio: 0.84}
 
 barrels:
   # Three double layers of pixels: 50 µm of silicon on 134 µm of carbon fibre each. The ladders
-  # are flat, so their mean radius is 2% beyond their distance from the beam.
-  - {radius: 16.3, half_length: 62.5, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
-  - {radius: 18.3, half_length: 62.5, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
-  - {radius: 37.5, half_length: 125, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
-  - {radius: 39.5, half_length: 125, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
-  - {radius: 58.4, half_length: 125, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
-  - {radius: 60.4, half_length: 125, material: 0.00107, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  # are flat and overlap, which adds up to 2% to their mean radius and 12% to their material.
+  - {radius: 16.3, half_length: 62.5, material: 0.0012, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  - {radius: 18.3, half_length: 62.5, material: 0.00112, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  - {radius: 37.5, half_length: 125, material: 0.00112, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  - {radius: 39.5, half_length: 125, material: 0.00112, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  - {radius: 58.4, half_length: 125, material: 0.00112, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
+  - {radius: 60.4, half_length: 125, material: 0.00112, resolution: [0.0028, 0.0028], efficiency: 0.995, system: vertex}
   # The beryllium shell that carries them, and the aluminium cryostat.
   - {radius: 65.2, half_length: 145, material: 0.0014, nuclear_ratio: 0.84}
   - {radius: 100.2, half_length: 170, material: 0.0056}
@@ -59,6 +59,7 @@ tracking:
   max_chi2_per_hit: 20
   wrong_hit_rate: 0.005
   search_window: 5
+  unmatched_rate: 0.01
   min_length_if_stopped: 450
 
 calorimeters:
