@@ -1,10 +1,11 @@
 """What the event loop asks of a reader and of a writer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from billfish.store.batch import Batch, InputFile
 from billfish.store.record import Record
@@ -31,13 +32,17 @@ class Reader(ABC):
     def __len__(self) -> int:
         return len(self.event)
 
+    def breaks(self) -> np.ndarray:
+        """The entries, in order, that must start a batch: conditions may change there."""
+        return 1 + np.flatnonzero((np.diff(self.run) != 0) | (np.diff(self.experiment) != 0))
+
     @abstractmethod
     def load_kernels(self) -> None:
         """Compile or load what `read` needs, so that the loop's time is spent on events."""
 
     @abstractmethod
     def read(self, entries: range) -> Batch:
-        """Consecutive entries of one run. Collections are decoded on first use."""
+        """Consecutive entries with no break. Collections are decoded on first use."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -47,8 +52,21 @@ class Writer(ABC):
     """One output, which appears under its name only when `close` succeeds."""
 
     @abstractmethod
-    def write(self, batch: Batch) -> None:
-        """Add every event of the batch; the loop has left the skipped ones out."""
+    def write(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None = None) -> None:
+        """Add every event of the batch; the loop has left the skipped ones out.
+
+        `return_values` are the processors', for the tables that name them.
+        """
+
+    @abstractmethod
+    def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:
+        """Add rows to a flat table. A column that some calls leave out is NaN in their rows."""
+
+    @abstractmethod
+    def add_histogram(
+        self, name: str, counts: ArrayLike, edges: Sequence[ArrayLike], sumw2: ArrayLike
+    ) -> None:
+        """Add a histogram of one to three axes. `counts` and `sumw2` have under- and overflow."""
 
     @abstractmethod
     def close(self, provenance: Mapping[str, Any]) -> None:

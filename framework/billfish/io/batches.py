@@ -12,9 +12,8 @@ def plan_batches(
 ) -> Iterator[range]:
     """Consecutive `entries` in pieces that keep to one run and to both caps."""
     entries = range(len(reader))[entries.start : entries.stop]
-    window = slice(entries.start, entries.stop)
-    changes = (np.diff(reader.run[window]) != 0) | (np.diff(reader.experiment[window]) != 0)
-    starts = (entries.start + 1 + np.flatnonzero(changes)).tolist()
+    breaks = reader.breaks()
+    starts = breaks[(breaks > entries.start) & (breaks < entries.stop)].tolist()
     for start, stop in zip([entries.start, *starts], [*starts, entries.stop], strict=True):
         yield from split_by_size(reader.size, range(start, stop), max_events, max_bytes)
 

@@ -1,10 +1,17 @@
 """The reader for an input, chosen by its content, and the writer for an output."""
 
 import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from billfish.errors import BillfishError
-from billfish.io.base import Reader
+from billfish.io.base import Reader, Writer
 from billfish.io.input_path import InputPath
+from billfish.io.output_path import OutputPath
+
+if TYPE_CHECKING:
+    from billfish.variables.tables import TableSpec
 
 _LCIO_MARKER = bytes.fromhex("abadcafe")
 
@@ -20,9 +27,38 @@ def open_reader(
         from billfish.io.lcio.reader import LcioReader
 
         return LcioReader(source, index, magnetic_field)
+    if start.startswith(b"root"):
+        from billfish.io.events.reader import EventsReader
+
+        return EventsReader(source, index, magnetic_field)
     if not start:
         raise BillfishError(f"{source}: the file is empty.")
     raise BillfishError(
         f"{source}: wrong format: it begins with {start!r}, and so is neither an LCIO file "
         "nor a billfish event file."
     )
+
+
+def open_writer(
+    path: str | os.PathLike[str],
+    *,
+    format: Literal["tables", "events"],
+    tables: Mapping[str, "TableSpec"] | None = None,
+    aliases: Mapping[str, str] | None = None,
+    keep: Sequence[str] = (),
+    overwrite: bool = False,
+    inputs: Sequence[Path] = (),
+) -> Writer:
+    """Start an output. `aliases` are those of variables, and `keep` chooses collections."""
+    from billfish.io.events.writer import EventsWriter
+    from billfish.io.root.writer import TablesWriter
+
+    output = OutputPath(Path(path), overwrite, inputs, suffix=".root")
+    try:
+        with output.explained():
+            if format == "events":
+                return EventsWriter(output, tables or {}, aliases or {}, keep)
+            return TablesWriter(output, tables or {}, aliases or {})
+    except BaseException:
+        output.discard()
+        raise

@@ -10,8 +10,9 @@ from billfish.io.lcio import layouts
 from billfish.io.lcio.blocks import Fields
 from billfish.io.lcio.objects import BUILDERS, Builder
 from billfish.io.lcio.parameters import parameters_of
-from billfish.io.lcio.pointers import Tagged, as_subset, grouped, lists_by_source, resolve
-from billfish.store.collection import Collection, union
+from billfish.io.lcio.pointers import Tagged, resolve
+from billfish.io.links import as_subset, grouped
+from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged, list_indices
 from billfish.store.link import Link
 from billfish.store.record import Record
@@ -51,9 +52,8 @@ class Decoder:
         offsets = fields.record_offsets("members")
         pointers = fields.lists("members").values
         members = grouped(self.link(list_indices(offsets), pointers, self.types[name]), offsets)
-        if fields.counts("objects").any():
-            members = self._with_own_objects(name, members)
-        subset = as_subset(members, fields.present, self.survey.parameters(name))
+        own = self._owner(name) if fields.counts("objects").any() else None
+        subset = as_subset(members, own, fields.present, self.survey.parameters(name))
         subset.name = name
         return subset
 
@@ -87,13 +87,6 @@ class Decoder:
             owner = self._owned[name] = BUILDERS.get(self.types[name], Builder)(self, name).build()
             owner.name = name
         return self._owned[name]
-
-    def _with_own_objects(self, name: str, members: Link) -> Link:
-        """For a collection that is a subset in some events, and owns its objects in others."""
-        own = self._owner(name)
-        both = union([members.target, own])
-        rows = np.concatenate([both.rows_of(members.target)[members.rows], both.rows_of(own)])
-        return lists_by_source(both, rows, both.event_index[rows], own.n_events)
 
     def all_collections(self) -> dict[str, Callable[[], Collection]]:
         return {name: partial(self.collection, name) for name in self.types}

@@ -8,9 +8,10 @@ import numpy as np
 
 from billfish.io.lcio import conventions
 from billfish.io.lcio.particle_ids import named_results
-from billfish.io.lcio.pointers import Tagged, grouped, lists_by_source, resolve
+from billfish.io.lcio.pointers import Tagged, resolve
+from billfish.io.links import grouped, to_many
 from billfish.store import types
-from billfish.store.collection import Collection, union
+from billfish.store.collection import Collection
 from billfish.store.extra_info import Masked, OwnExtraInfo
 from billfish.store.jagged import Jagged, list_indices, offsets_from_counts
 from billfish.store.link import Link
@@ -118,16 +119,12 @@ class MCParticleBuilder(Builder):
 
     def _daughters(self) -> Link:
         """LCIO stores only parents, and a daughter may be in another collection."""
-        found = {}
-        for other in self.decoder.owners(types.MCParticle):
+        parts = []
+        for other in dict.fromkeys([self.collection, *self.decoder.owners(types.MCParticle)]):
             link = other.link("parents")
             parents = self.collection.rows_of(link.target)[link.rows]
-            if other is self.collection or (parents >= 0).any():
-                found[other] = parents[parents >= 0], link.sources[parents >= 0]
-        target = union(list(found)) if len(found) > 1 else self.collection
-        sources = np.concatenate([parents for parents, _ in found.values()])
-        rows = np.concatenate([target.rows_of(other)[rows] for other, (_, rows) in found.items()])
-        return lists_by_source(target, rows, sources, len(self.collection))
+            parts.append((other, link.sources[parents >= 0], parents[parents >= 0]))
+        return to_many(parts, len(self.collection))
 
 
 class TrackBuilder(Builder):
@@ -191,12 +188,11 @@ class VertexBuilder(Builder):
         daughters = particle.target.link("daughters").take(particle.rows[vertices])
         through = own.counts[daughters.sources] == 0
         theirs = daughters.target.link("tracks").take(daughters.rows[through])
-        parts = [own, theirs]
-        targets = list(dict.fromkeys(link.target for link in parts if len(link.rows)))
-        target = union(targets) if len(targets) > 1 else [*targets, own.target][0]
-        rows = np.concatenate([target.rows_of(link.target)[link.rows] for link in parts])
-        sources = np.concatenate([own.sources, daughters.sources[through][theirs.sources]])
-        return lists_by_source(target, rows, vertices[sources], len(self.collection))
+        parts = [
+            (own.target, own.rows, vertices[own.sources]),
+            (theirs.target, theirs.rows, vertices[daughters.sources[through][theirs.sources]]),
+        ]
+        return to_many(parts, len(self.collection))
 
 
 class RelationBuilder(Builder):

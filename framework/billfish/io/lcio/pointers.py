@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from billfish.store.collection import Collection, Subset, union
-from billfish.store.jagged import keep_items, offsets_from_counts
+from billfish.io.links import Part, to_one
+from billfish.store.collection import Collection
 from billfish.store.link import Link
 
 #: A null pointer is 0, and objects that nothing points to share the last tag.
@@ -44,45 +44,16 @@ def resolve(
     Candidates are drawn only until every pointer is placed. If none is, the target is the first
     candidate that has the type of `fallback`, or else `fallback` itself.
     """
-    rows = np.full(len(pointers), -1)
     pending = np.flatnonzero(_is_label(pointers))
-    targets: dict[Collection, np.ndarray] = {}
+    parts: list[Part] = []
     for index, candidate in enumerate(candidates):
         if index == 0 and candidate.collection.type is fallback.type:
             fallback = candidate.collection
         found = candidate.find(events[pending], pointers[pending])
-        if (hit := found >= 0).any():
-            targets[candidate.collection] = pending[hit]
-            rows[pending[hit]] = found[hit]
-            pending = pending[~hit]
-        if not len(pending):
+        parts.append((candidate.collection, found[found >= 0], pending[found >= 0]))
+        if not len(pending := pending[found < 0]):
             break
-    if len(targets) <= 1:
-        return Link(next(iter(targets), fallback), rows)
-    joined = union(list(targets))
-    for target, which in targets.items():
-        rows[which] = joined.rows_of(target)[rows[which]]
-    return Link(joined, rows)
-
-
-def grouped(link: Link, offsets: np.ndarray) -> Link:
-    """A link to one object a row, as lists with these offsets and without its nulls."""
-    found = link.rows >= 0
-    return Link(link.target, link.rows[found], keep_items(offsets, found))
-
-
-def lists_by_source(target: Collection, rows: np.ndarray, sources: np.ndarray, size: int) -> Link:
-    """The link in which row `sources[i]`, of `size`, leads to `rows[i]`, in the order given."""
-    offsets = offsets_from_counts(np.bincount(sources, minlength=size))
-    return Link(target, rows[np.argsort(sources, kind="stable")], offsets)
-
-
-def as_subset(members: Link, present: np.ndarray, parameters: dict[str, list]) -> Subset:
-    """The subset that holds in each event what that event's row of `members` leads to."""
-    assert members.offsets is not None
-    owners, owner_index, owner_rows = members.target.ownership
-    rows, index = owner_rows[members.rows], owner_index[members.rows]
-    return Subset(owners, members.offsets, rows, index, present=present, parameters=parameters)
+    return to_one([(fallback, pending[:0], pending[:0]), *parts], len(pointers))
 
 
 def _is_label(words: np.ndarray) -> np.ndarray:

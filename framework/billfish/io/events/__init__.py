@@ -1,0 +1,1 @@
+"""billfish's own lossless event files. docs/files.md describes the format."""

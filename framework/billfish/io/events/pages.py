@@ -1,0 +1,89 @@
+"""Pages: compressed, checksummed strings of bytes, laid end to end in one branch of a tree."""
+
+import json
+from typing import Any
+
+import cramjam
+import deflate
+import numpy as np
+
+from billfish.errors import BillfishError
+from billfish.io.input_path import InputPath
+from billfish.io.root.container import PAGES, to_json
+
+#: Where a page starts in the branch, its stored and unpacked size, and the CRC-32 of what is stored.
+Page = tuple[int, int, int, int]
+
+_BRANCH = "bytes"
+_MAX_BASKET_BYTES = 256 << 20
+_MAX_PAGE_BYTES = 2 << 30
+
+
+class PageWriter:
+    def __init__(self, root: Any) -> None:
+        self._tree = root.mktree(PAGES, {_BRANCH: np.uint8})
+        self._tree.compression = None
+        self._pending = bytearray()
+        self._written = 0
+
+    def add(self, data: bytes | memoryview) -> Page:
+        if len(data) > _MAX_PAGE_BYTES:
+            raise BillfishError("a column of one batch is over 2 GiB; use a smaller batch size.")
+        stored = memoryview(cramjam.zstd.compress(data, level=1))
+        start = self._written + len(self._pending)
+        self._pending += stored
+        return start, len(stored), len(data), deflate.crc32(stored)
+
+    def add_json(self, data: Any) -> Page:
+        return self.add(to_json(data).encode())
+
+    def flush(self) -> None:
+        data = np.frombuffer(self._pending, np.uint8)
+        for start in range(0, len(data), _MAX_BASKET_BYTES):
+            self._tree.extend({_BRANCH: data[start : start + _MAX_BASKET_BYTES]})
+        self._written += len(data)
+        self._pending = bytearray()
+
+
+class PageReader:
+    """Reads single pages straight from the file, where uproot would read whole baskets."""
+
+    def __init__(self, path: InputPath, directory: Any) -> None:
+        self.path = path
+        branch = directory[PAGES][_BRANCH]
+        self._bounds = np.array(branch.entry_offsets, np.int64)
+        baskets = slice(len(self._bounds) - 1)
+        # A basket that ROOT has not compressed is a header and then the entries, of a byte each.
+        ends = branch.member("fBasketSeek")[baskets] + branch.member("fBasketBytes")[baskets]
+        self._shifts = ends - self._bounds[1:]
+
+    def read(self, page: Page) -> bytearray:
+        start, length, size, checksum = page
+        stop, stored, position = start + length, bytearray(), 0
+        with self.path.open(buffering=0) as file:
+            first = int(np.searchsorted(self._bounds, start, "right")) - 1
+            for basket in range(max(first, 0), len(self._shifts)):
+                begin, end = np.clip(self._bounds[basket : basket + 2], start, stop).tolist()
+                position = begin + self._shifts.item(basket)
+                if not 0 <= position < position + end - begin <= self.path.size:
+                    break
+                file.seek(position)
+                stored += file.read(end - begin)
+                if end == stop:
+                    break
+        if deflate.crc32(stored) != checksum or not 0 <= size <= _MAX_PAGE_BYTES:
+            raise self.damaged(f"the data at byte {position} fail their checksum")
+        data = bytearray(size)
+        try:
+            complete = cramjam.zstd.decompress_into(stored, data) == size
+        except cramjam.DecompressionError:
+            complete = False
+        if not complete:
+            raise self.damaged(f"the data at byte {position} do not unpack to their stated size")
+        return data
+
+    def read_json(self, page: Page) -> Any:
+        return json.loads(self.read(page))
+
+    def damaged(self, cause: str) -> BillfishError:
+        return BillfishError(f"{self.path}: damaged event file: {cause}.")

@@ -1,0 +1,86 @@
+"""An output that appears under its name only when it is complete."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from billfish.errors import BillfishError
+
+
+class OutputPath:
+    """Checks the name at once, and opens `file` under a hidden name beside it."""
+
+    def __init__(self, path: Path, overwrite: bool, inputs: Sequence[Path], suffix: str) -> None:
+        self._given = path
+        self._overwrite = overwrite
+        self._suffix = suffix
+        self._inputs = [Path(each).absolute() for each in inputs]
+        # Through a symbolic link, the file that it points to is the output.
+        self._final = Path(os.path.realpath(path))
+        self._token = secrets.token_hex(4)
+        self._scratch = self._final.parent / f".{self._final.name[:40]}.{self._token}.part"
+        with self.explained():
+            if not self._final.parent.is_dir():
+                raise BillfishError(f"{self}: the folder {self._final.parent} does not exist.")
+            if obstacle := self._obstacle():
+                raise BillfishError(obstacle)
+            self.file = self._scratch.open("x+b")
+
+    def __str__(self) -> str:
+        return str(self._given)
+
+    def temporary_file(self) -> IO[bytes]:
+        """A file without a name, on the disk that has to hold the output anyway."""
+        return tempfile.TemporaryFile(dir=self._final.parent)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn what the system refuses, such as writing to a full disk, into a message."""
+        try:
+            yield
+        except OSError as error:
+            raise BillfishError(f"{self}: cannot write it: {error.strerror or error}.") from None
+
+    def publish(self) -> None:
+        self.file.close()
+        with self._scratch.open("r+b") as finished:
+            os.fsync(finished.fileno())
+        obstacle = self._obstacle()
+        if not obstacle and not self._overwrite:
+            # Unlike a rename, this fails if the name was taken just now. Not all disks have it.
+            with suppress(OSError):
+                os.link(self._scratch, self._final)
+                self._scratch.unlink()
+                return
+            obstacle = self._obstacle()
+        if obstacle:
+            rescued = self._final.with_stem(f"{self._final.stem[:40]}.{self._token}")
+            self._scratch.rename(rescued)
+            raise BillfishError(
+                f"{obstacle} It appeared during the job, whose result is {rescued}."
+            )
+        self._scratch.replace(self._final)
+
+    def discard(self) -> None:
+        # Closing flushes, which fails again on a full disk.
+        with suppress(OSError):
+            self.file.close()
+        self._scratch.unlink(missing_ok=True)
+
+    def _obstacle(self) -> str | None:
+        exists = self._final.exists()
+        if exists and any(each.exists() and each.samefile(self._final) for each in self._inputs):
+            return f"{self}: this output is also an input of the job. Choose another name."
+        if self._given.suffix.lower() != self._suffix:
+            return f"{self}: unknown kind of output. Its name must end in {self._suffix}."
+        if not exists:
+            return None
+        if not self._final.is_file():
+            return f"{self}: this is a directory or a device. Choose another name."
+        if not self._overwrite:
+            return f"{self}: the output exists. Give --overwrite to replace it."
+        return None
