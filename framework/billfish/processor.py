@@ -93,6 +93,11 @@ class Processor:
                 )
         return pydantic.create_model(cls.__name__, __base__=Parameters, **fields)
 
+    def offer(self, **services: Any) -> None:
+        """Set attributes for the loop, except those whose names are parameters here."""
+        taken = self.parameter_model().model_fields
+        vars(self).update({name: value for name, value in services.items() if name not in taken})
+
     def parameter_values(self) -> dict[str, Any]:
         """Every parameter of this instance, defaults included."""
         return {name: getattr(self, name) for name in self.parameter_model().model_fields}

@@ -4,6 +4,7 @@ Scalars stay text until the declared type of their key converts them, so that `1
 number and `2024.10` a name. Steering built in code may hold any Python value as a leaf.
 """
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,9 @@ class Place:
 
     def __str__(self) -> str:
         return self.source if self.line is None else f"{self.source}:{self.line}"
+
+    def path(self, written: str) -> Path:
+        return self.folder / os.path.expanduser(written)
 
     def error(self, cause: str) -> BillfishError:
         return BillfishError(f"{self}: {cause}")
@@ -70,11 +74,47 @@ class Section(dict[Any, Any]):
         self.clear()
         self.update([*items, (key, value)])
 
+    def place_of(self, *path: str | int) -> Place:
+        """The place of what `path` leads to, or of as much of it as was written."""
+        node: Any = self
+        place = self.place
+        for part in path:
+            if isinstance(node, Section) and part in node:
+                place, node = next(key for key in node if key == part).place, node[part]
+            elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
+                node = node[part]
+                place = getattr(node, "place", place)
+        return place
+
+    def items_of(self, key: str) -> Items:
+        """The list under `key`, put there empty if it was left out. One value is a list of one."""
+        return self._part(key, Items)
+
+    def section_of(self, key: str) -> "Section":
+        """The mapping under `key`, put there empty if it was left out."""
+        return self._part(key, Section)
+
+    def _part(self, key: str, shape: "type[Items | Section]") -> Any:
+        node, place = self.get(key), self.place_of(key)
+        if is_null(node):
+            node = shape({}, place)
+        elif shape is Items and isinstance(node, Text):
+            node = Items([node], place)
+        if not isinstance(node, shape):
+            wanted = "a list, with a dash before each entry" if shape is Items else "a mapping"
+            raise place.error(f"{key}: takes {wanted}.")
+        self[Text(key, place)] = node
+        return node
+
     def reject_unknown(self, known: Iterable[str], what: str) -> None:
         names = list(known)
         for key in self:
             if key not in names:
                 raise key.place.error(f"{what} {str(key)!r}. {suggestion(key, names)}")
+
+
+class Patch(Section):
+    """A mapping that --set began, which changes the default's keys and keeps its others."""
 
 
 class Budget:
@@ -105,23 +145,11 @@ def is_null(node: Any) -> bool:
     )
 
 
-def place_of(node: Any, path: Iterable[str | int], fallback: Place) -> Place:
-    """The place of what `path` leads to, or of as much of it as was written."""
-    place = node.place if isinstance(node, Text | Items | Section) else fallback
-    for part in path:
-        if isinstance(node, Section) and part in node:
-            place, node = next(key for key in node if key == part).place, node[part]
-        elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
-            node = node[part]
-            place = place_of(node, (), place)
-    return place
-
-
 def from_python(value: Any, place: Place, depth: int = 0) -> Any:
     """The tree of steering that was built in code."""
     check_depth(depth, place)
-    if isinstance(value, str):
-        return value if isinstance(value, Text) else Text(value, place)
+    if isinstance(value, str | Path):
+        return value if isinstance(value, Text) else Text(str(value), place)
     if isinstance(value, Mapping):
         items = {Text(str(k), place): from_python(v, place, depth + 1) for k, v in value.items()}
         return Section(items, place)

@@ -14,7 +14,9 @@ class ConditionsSettings(Parameters):
     """Where payloads come from, beside the shipped globaltags."""
 
     sources: list[str] = parameter([], "Folders, databases or http(s) addresses of globaltags.")
-    testing_payloads: list[Path] = parameter([], "Local payloads that outrank every globaltag.")
+    testing_payloads: dict[str, Path] | list[Path] = parameter(
+        {}, "Local files that outrank every globaltag: by payload name, or named as their payloads."
+    )
     replay: bool = parameter(True, "Whether the globaltags that the inputs record rank last.")
 
 
@@ -23,7 +25,7 @@ class Settings(Parameters):
 
     description: str = parameter("", "What the job does.")
     constants: dict[str, str | list[str]] = parameter({}, "Values for ${name} anywhere below.")
-    input: list[Path] = parameter([], "Files, glob patterns, and .txt or .list files of these.")
+    input: list[str] = parameter([], "Files, glob patterns, and .txt or .list files of these.")
     output: Path | None = parameter(None, "The file to write.")
     format: Literal["tables", "events"] | None = parameter(
         None, "The output's content. By default tables if the job fills any, else events."

@@ -118,5 +118,7 @@ class _Builder:
         if isinstance(node, Items):
             return Items((self._copy(item, place, depth + 1) for item in node), node.place)
         if isinstance(node, Section):
-            return Section({k: self._copy(v, place, depth + 1) for k, v in node.items()}, node.place)
+            return Section(
+                {k: self._copy(v, place, depth + 1) for k, v in node.items()}, node.place
+            )
         return node

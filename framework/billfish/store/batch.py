@@ -13,6 +13,7 @@ from billfish.store.event import Event
 from billfish.store.extra_info import ExtraInfo, OwnExtraInfo
 from billfish.store.jagged import Jagged, frozen
 from billfish.store.lazy import Lazy
+from billfish.store.record import Record
 
 
 @dataclass
@@ -76,7 +77,13 @@ class Batch:
         self.active = np.ones(size, bool)
         self.inputs: Lazy[Collection] = Lazy(collections)
         #: What processors added. A name here shadows the same name in `inputs`.
-        self.written: dict[str, Collection] = {}
+        self.written: Lazy[Collection] = Lazy()
+        #: The position after the job's last event: the batch's size, unless a processor stopped it.
+        self.end = size
+        self.stops_job = False
+        #: What the running per-event processor has written so far: name, event position, objects.
+        self.pending: dict[str, dict[int, list[Record]]] = {}
+        self._found: dict[str, Collection] = {}
 
     def __len__(self) -> int:
         return len(self.event)
@@ -90,6 +97,12 @@ class Batch:
         return name in self.written or self.aliases.get(name, name) in self.inputs
 
     def __getitem__(self, name: str) -> Collection:
+        collection = self._found.get(name)
+        if collection is None:
+            collection = self._found[name] = self._find(name)
+        return collection
+
+    def _find(self, name: str) -> Collection:
         if name in self.written:
             return self.written[name]
         if name not in self:
@@ -105,21 +118,30 @@ class Batch:
     def __setitem__(self, name: str, collection: Collection) -> None:
         if name in self.written:
             raise BillfishError(f"collection {name!r} is written twice; give one another name")
+        if not isinstance(collection, Collection):
+            raise TypeError(f"{name!r} must be a Collection, not a {type(collection).__name__}")
         if collection.n_events != len(self):
             raise ValueError(f"{name!r} spans {collection.n_events} events, the batch {len(self)}")
         if collection.name:
             # A second name for the same objects is a subset of them.
             collection = collection.select(np.ones(len(collection), bool))
         collection.name = name
-        self.written[name] = collection
+        self.written[name] = self._found[name] = collection
 
     def skip(self, events: np.ndarray) -> None:
         """Drop events, given as a boolean mask or as positions in this batch."""
-        self.active[events] = False
+        if len(events):
+            self.active[events] = False
+
+    def stop_job(self, position: int) -> None:
+        """Make the event at this position the job's last. The job then ends as usual."""
+        self.end = min(self.end, range(len(self))[position] + 1)
+        self.active[self.end :] = False
+        self.stops_job = True
 
     def events(self) -> Iterator[Event]:
         """The view of each active event."""
-        return (Event(self, index) for index in np.flatnonzero(self.active).tolist())
+        return (Event(self, i) for i in np.flatnonzero(self.active).tolist() if i < self.end)
 
     def __repr__(self) -> str:
         return f"<Batch of {len(self)} events of run {self.run}: {', '.join(self.names)}>"

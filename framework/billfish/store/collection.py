@@ -52,6 +52,7 @@ class Collection:
         for name in self.stored_links:
             self._field(name, (LinkToOne,), "link")
         self._columns: dict[str, Any] = {}
+        self._backlinks: dict[tuple[str, Collection], Link] = {}
         self._python_values: dict[str, list[Any]] = {}
 
     @staticmethod
@@ -96,16 +97,42 @@ class Collection:
             return Link(nothing, [], np.zeros(len(self) + 1))
         return Link(nothing, np.full(len(self), -1))
 
+    def backlink(self, name: str, objects: "Collection") -> Link:
+        """The link `name` reversed: from each of `objects` to the rows here that lead to it."""
+        if (name, objects) not in self._backlinks:
+            link = self.link(name)
+            ends = link.redirected(objects, objects.rows_of(link.target)).rows
+            found = np.flatnonzero(ends >= 0)
+            order = found[np.argsort(ends[found], kind="stable")]
+            offsets = offsets_from_counts(np.bincount(ends[found], minlength=len(objects)))
+            weights = None if link.weights is None else link.weights[order]
+            back = Link(self, link.sources[order], offsets, weights)
+            # A subset may hold an object twice.
+            self._backlinks[name, objects] = back.take(objects.rows_of(objects))
+        return self._backlinks[name, objects]
+
+    def to_awkward(self, *names: str) -> Any:
+        """Columns and ExtraInfo keys as an awkward array of events, over the same memory.
+
+        Without names, it has every stored column and every key.
+        """
+        from billfish.store.awkward_view import awkward_view
+
+        return awkward_view(self, names or [*self.stored_columns, *self.extra_info])
+
     def select(self, keep: np.ndarray) -> "Subset":
         """The subset of the rows where the boolean array `keep` is true."""
         if keep.dtype != bool or keep.shape != (len(self),):
             raise ValueError(f"select needs one boolean for each of the {len(self)} rows")
         return self.subset(np.flatnonzero(keep), keep_items(self.offsets, keep))
 
-    def subset(self, rows: np.ndarray, offsets: np.ndarray) -> "Subset":
+    def subset(
+        self, rows: np.ndarray, offsets: np.ndarray, present: np.ndarray | None = None
+    ) -> "Subset":
         """The subset that holds rows[offsets[i]:offsets[i + 1]] in event i, in that order."""
         owners, owner_index, owner_rows = self.ownership
-        return Subset(owners, offsets, owner_rows[rows], owner_index[rows], present=self.present)
+        present = self.present if present is None else present
+        return Subset(owners, offsets, owner_rows[rows], owner_index[rows], present=present)
 
     @property
     def ownership(self) -> tuple[Sequence["Collection"], np.ndarray, np.ndarray]:
@@ -170,7 +197,9 @@ class Collection:
         if given is None:
             given = np.full(shape, np.nan if field.dtype.kind == "f" else 0)
         if np.shape(given) != shape:
-            raise ValueError(f"column {name!r} of {self!r} has shape {np.shape(given)}, not {shape}")
+            raise ValueError(
+                f"column {name!r} of {self!r} has shape {np.shape(given)}, not {shape}"
+            )
         return frozen(given, field.dtype)
 
 

@@ -47,6 +47,9 @@ class Jagged:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def row(self, index: int) -> list[Any]:
+        return self.values[self.offsets[index] : self.offsets[index + 1]].tolist()
+
     def take(self, rows: np.ndarray) -> "Jagged":
         offsets, items = pick_lists(self.offsets, rows)
         return Jagged(offsets, self.values[items])

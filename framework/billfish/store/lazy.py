@@ -18,6 +18,9 @@ class Lazy(Mapping[str, Value], Generic[Value]):
             item = self._items[name] = item()
         return item
 
+    def __setitem__(self, name: str, item: Value | Callable[[], Value]) -> None:
+        self._items[name] = item
+
     def __contains__(self, name: object) -> bool:
         return name in self._items
 

@@ -70,5 +70,12 @@ class Link:
         found_rows = self.rows[self.offsets[row] : self.offsets[row + 1]]
         return [self.target.record(found) for found in found_rows.tolist()]
 
+    def weights_of(self, row: int) -> list[float]:
+        """The weights of what one row leads to."""
+        one = self.take(np.array([row]))
+        return (np.ones(len(one.rows)) if one.weights is None else one.weights)[
+            one.rows >= 0
+        ].tolist()
+
     def __repr__(self) -> str:
         return f"<Link of {len(self)} rows to {self.target.name or self.target.type.__name__}>"

@@ -1,7 +1,7 @@
 """Object types. A `Record` subclass is both a collection's schema and the view of one row."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -81,12 +81,29 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         own = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
-        cls.fields = cls.fields | own
+        if taken := [name for name in own if hasattr(Record, name)]:
+            raise TypeError(f"{cls.__name__} cannot have a field {taken[0]!r}: Record uses it")
+        inherited = [base.fields for base in reversed(cls.__bases__) if issubclass(base, Record)]
+        cls.fields = {name: field for each in (*inherited, own) for name, field in each.items()}
         Record.types.setdefault(cls.__name__, cls)
 
     def __init__(self, collection: "Collection", row: int) -> None:
         self.collection = collection
         self.row = row
+
+    @classmethod
+    def new(cls, *, extra_info: Mapping[str, float] | None = None, **fields: Any) -> Self:
+        """A new object, to be put in a collection with `event[name] = [...]`."""
+        from billfish.store.draft import Draft
+
+        record = cls(cast("Collection", Draft(cls, fields)), 0)
+        if extra_info:
+            record.extra_info.update(extra_info)
+        return record
+
+    def link_weights(self, link: str) -> list[float]:
+        """The weight of each object that a link to many leads to; 1 where it has no weights."""
+        return self.collection.link(link).weights_of(self.row)
 
     @property
     def extra_info(self) -> ExtraInfoView:
@@ -104,5 +121,14 @@ class Record:
 
     def __repr__(self) -> str:
         scalars = [n for n, f in self.fields.items() if isinstance(f, Column) and not f.shape]
-        shown = ", ".join(f"{name}={getattr(self, name):.6g}" for name in scalars[:6])
+        values = {name: getattr(self, name) for name in scalars[:6]}
+        shown = ", ".join(
+            f"{name}={value:.6g}" if isinstance(value, float) else f"{name}={value!r}"
+            for name, value in values.items()
+        )
         return f"{type(self).__name__}({shown})"
+
+
+def is_kind_of(kind: type, name: str) -> bool:
+    """By name, since a type that a file describes is not the class that a processor defines."""
+    return any(base.__name__ == name for base in kind.__mro__)

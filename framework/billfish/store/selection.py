@@ -26,38 +26,42 @@ class EventSelection:
         self._events = events
         self._narrowed: dict[Collection, Counterpart] = {}
         self._widened: dict[Collection, Counterpart] = {}
-        visible = {name: partial(self._narrow_named, name) for name in whole.names}
-        # An alias leads to the input's collection, even where its name is now shadowed.
-        aliases = {a: name for a, name in whole.aliases.items() if a not in whole.written}
-        for alias in [a for a, name in aliases.items() if name in whole.written]:
-            visible[alias] = partial(self._narrow_named, alias)
-            del aliases[alias]
         self.batch = Batch(
             whole.event[events],
-            visible,
+            {name: partial(self._narrow_input, name) for name in whole.inputs},
             experiment=whole.experiment,
             run=whole.run,
             entry=whole.entry[events],
             weight=whole.weight[events],
             file=whole.file,
-            aliases=aliases,
+            aliases=whole.aliases,
             parameters={name: partial(self._parameter, name) for name in whole.parameters},
             extra_info=SharedExtraInfo([whole.extra_info], events),
         )
+        for name in whole.written:
+            self.batch.written[name] = partial(self._narrow_written, name)
 
     def scatter(self) -> None:
         """Move what a processor wrote into the whole batch, absent in the other events."""
-        for name, collection in self.batch.written.items():
-            wide = self._widen(collection)[0]
-            wide.name = ""
-            self._whole[name] = wide
+        for name in self.batch.written:
+            if name not in self._whole.written:
+                wide = self._widen(self.batch.written[name])[0]
+                wide.name = ""
+                self._whole[name] = wide
         self._whole.skip(self._events[~self.batch.active])
+        if self.batch.stops_job:
+            self._whole.stop_job(self._events.item(self.batch.end - 1))
 
     def _parameter(self, name: str) -> Jagged:
         return self._whole.parameters[name].take(self._events)
 
-    def _narrow_named(self, name: str) -> Collection:
-        return self._narrow(self._whole[name])[0]
+    def _narrow_input(self, name: str) -> Collection:
+        wide = self._whole.inputs[name]
+        wide.name = wide.name or name
+        return self._narrow(wide)[0]
+
+    def _narrow_written(self, name: str) -> Collection:
+        return self._narrow(self._whole.written[name])[0]
 
     def _narrow(self, wide: Collection) -> Counterpart:
         if wide not in self._narrowed:

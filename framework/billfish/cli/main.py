@@ -1,0 +1,78 @@
+"""The `billfish` command. Commands import what they need when they run, so --help is quick."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from types import FrameType
+
+import typer
+
+from billfish.cli.run import run
+from billfish.errors import BillfishError, MissingName
+
+app = typer.Typer(
+    help="Event processing, vertexing and flavour tagging for particle physics.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (run,):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        import billfish
+
+        print(f"billfish {billfish.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    pass
+
+
+def main() -> None:
+    # A job is one thread; BLAS would start one for each core, and they spin while they wait.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # Imports make many objects and little garbage, and the loop collects after each batch.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        app(prog_name="billfish")
+    except Exception as error:
+        print(describe(error), file=sys.stderr)
+        sys.exit(1)
+    except _Terminated:
+        sys.exit(128 + signal.SIGTERM)
+    finally:
+        # Spares the interpreter a last search for cycles among everything that was imported.
+        gc.freeze()
+
+
+def describe(error: Exception) -> str:
+    """A short message for a user's mistake; a traceback for an error in code."""
+    from billfish.loop.blame import users_traceback
+
+    users = users_traceback(error)
+    if isinstance(error, BillfishError) and not (users and isinstance(error, MissingName)):
+        return "\n".join([f"billfish: error: {error}", *getattr(error, "__notes__", [])])
+    return "".join(traceback.format_exception(None, error, users or error.__traceback__)).rstrip()
+
+
+class _Terminated(BaseException):
+    """Unwinds like Ctrl-C, so that a batch system's SIGTERM also leaves no partial output."""
+
+
+def _terminate(number: int, frame: FrameType | None) -> None:
+    raise _Terminated

@@ -1,0 +1,222 @@
+"""The check before the first event: does everything that is read exist by then?"""
+
+import logging
+import re
+import typing
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from billfish.declarations import Port
+from billfish.errors import BillfishError, suggestion
+from billfish.loop.inputs import Source
+from billfish.loop.keys import KeyCheck
+from billfish.loop.spelling import near_miss
+from billfish.processor import Processor
+from billfish.steering.job import Condition, Configured, Job
+from billfish.steering.nodes import Place
+from billfish.store.record import Record, is_kind_of
+from billfish.store.types import MCParticle, Particle, Relation, Track
+from billfish.variables.expression import Expression
+from billfish.variables.tables import TableSpec
+
+#: The names that readers give every input's own collections.
+STANDARD: dict[str, type[Record]] = {
+    "Particles": Particle,
+    "Tracks": Track,
+    "MCParticles": MCParticle,
+    "TruthLinks": Relation,
+}
+INPUT = "input"
+
+_log = logging.getLogger(__name__)
+_QUALIFIED_NAME = re.compile(r"(?<![\w.])([A-Za-z_]\w*)(?:\.([A-Za-z_]\w*))?")
+
+
+@dataclass
+class Stage:
+    """A processor or a table, as the drawing shows it."""
+
+    name: str
+    #: Each collection that it reads, with the name of its producer.
+    reads: dict[str, str] = field(default_factory=dict)
+    writes: list[str] = field(default_factory=list)
+
+
+class DataFlow:
+    """Raises for the first mistake. Without a source, the input may hold any plausible name."""
+
+    def __init__(self, job: Job, source: Source | None) -> None:
+        self.stages: list[Stage] = []
+        self.keys = KeyCheck(job, source)
+        self._job = job
+        self._source = source
+        self._types = dict(STANDARD if source is None else source.collections)
+        if source is not None:
+            self._types |= {alias: self._types[name] for alias, name in source.aliases.items()}
+        self._producers: dict[str, str] = {}
+        self._writers = _writers(job)
+        self._return_values: set[str] = set()
+        self._checked: set[Condition] = set()
+        for name, text in job.settings.aliases.items():
+            self._parsed(text, job.root.place_of("aliases", name), f"aliases.{name}")
+        for step in job.steps:
+            self._processor(step)
+        if job.format == "tables":
+            for name, table in job.settings.tables.items():
+                self._table(name, table)
+        self._keep_rules()
+
+    def _processor(self, step: Configured) -> None:
+        processor = step.processor
+        self.stages.append(Stage(processor.name))
+        for condition in step.conditions:
+            if condition not in self._checked:
+                self._checked.add(condition)
+                self._condition(condition, f"{processor.name}, if")
+        for parameter, name, port in processor.ports():
+            if port.role == "reads":
+                self._read(
+                    name, port, step.keys.place_of(parameter), f"{processor.name}.{parameter}"
+                )
+        for parameter, text, collection in processor.expressions():
+            place, label = step.keys.place_of(parameter), f"{processor.name}.{parameter}"
+            self._expression(text, collection, place, label)
+        for _, name, port in processor.ports():
+            if port.role == "writes":
+                inherited = port.subset_of and self._types.get(getattr(processor, port.subset_of))
+                self._types[name] = port.type or inherited or Record
+                self._producers[name] = processor.name
+                self.stages[-1].writes.append(name)
+        self.keys.passed(processor)
+        if _returns_a_value(processor):
+            self._return_values.add(processor.name)
+        self._return_values.update(f"{processor.name}.{key}" for key in processor.returns)
+
+    def _table(self, name: str, table: TableSpec) -> None:
+        self.stages.append(Stage(f"table {name}"))
+
+        def place(*path: str | int) -> Place:
+            return self._job.root.place_of("tables", name, *path)
+
+        if table.collection is not None:
+            self._read(table.collection, Port("reads"), place("collection"), f"tables.{name}")
+        columns = table.columns
+        for key, text in columns.items() if isinstance(columns, dict) else enumerate(columns):
+            self._expression(text, table.collection, place("columns", key), f"tables.{name}")
+        if table.cut:
+            self._expression(table.cut, table.collection, place("cut"), f"tables.{name}.cut")
+
+    def _read(self, name: str, port: Port, place: Place, label: str) -> None:
+        if name not in self._types:
+            problem = self._absence(name, port.optional)
+            if problem:
+                raise place.error(f"{label}: {problem}")
+        kind = self._types.get(name, Record)
+        if port.type and kind is not Record and not is_kind_of(kind, port.type.__name__):
+            raise place.error(
+                f"{label}: needs {port.type.__name__} objects, but {name!r} holds {kind.__name__}."
+            )
+        self.stages[-1].reads[name] = self._producers.get(name, INPUT)
+        self.keys.need(port.needs, name, place, label)
+
+    def _absence(self, name: str, optional: bool) -> str | None:
+        """Why a collection that nothing has provided so far is a mistake, if it is one."""
+        later = self._writers.get(name)
+        hint = " If the input holds it, check with -i FILE." if self._source is None else ""
+        if later and later != self.stages[-1].name:
+            return f"{name!r} is written by {later}, which runs later. Move {later} up.{hint}"
+        if self._source is None or optional:
+            if meant := near_miss(name, self._producers):
+                return f"no processor writes {name!r}. Did you mean {meant!r}?{hint}"
+            if meant := near_miss(name, self._types):
+                _log.warning("The input is expected to hold %r. Did you mean %r?", name, meant)
+            return None
+        nearest = suggestion(name, self._types)
+        held = ", ".join(sorted(self._source.collections)) or "no collection"
+        return (
+            f"no collection {name!r} in {self._source.file.name}, and no earlier processor "
+            f"declares that it writes it. {nearest + ' ' if nearest.endswith('?') else ''}"
+            f"The input holds: {held}."
+        )
+
+    def _condition(self, condition: Condition, label: str) -> None:
+        processors = {step.processor.name: step.processor for step in self._job.steps}
+        earlier = {stage.name for stage in self.stages[:-1]}
+        problem = None
+        for name, key in _QUALIFIED_NAME.findall(condition.text):
+            if name in earlier and key and key not in processors[name].returns:
+                hint = suggestion(key, processors[name].returns)
+                raise condition.place.error(f"{label}: {name} has no {key!r} in `returns`. {hint}")
+            if name in processors and name not in self._return_values:
+                problem = f"{name} " + ("returns no value." if name in earlier else "runs later.")
+        try:
+            self._expression(condition.text, None, condition.place, label, self._return_values)
+        except BillfishError as error:
+            # The name may also be that of a collection, so it only explains a failure.
+            raise BillfishError(f"{error} Note that {problem}") if problem else error from None
+
+    def _expression(
+        self, text: str, of: str | None, place: Place, label: str, returned: Iterable[str] = ()
+    ) -> None:
+        expression = self._parsed(text, place, label)
+        for name in sorted(expression.collections):
+            self._read(name, Port("reads"), place, label)
+        try:
+            kind = None if of is None else self._types.get(of, Record)
+            expression.check(kind, returned, self._types)
+        except BillfishError as error:
+            raise place.error(f"{label}: {error}") from None
+        self.keys.need(expression.event_extra_info_keys, None, place, label)
+        for name, keys in (
+            *expression.list_extra_info_keys.items(),
+            (of, expression.extra_info_keys),
+        ):
+            self.keys.need(keys, name, place, label)
+
+    def _parsed(self, text: str, place: Place, label: str) -> Expression:
+        try:
+            return Expression(text, self._job.settings.aliases)
+        except BillfishError as error:
+            raise place.error(f"{label}: {error}") from None
+
+    def _keep_rules(self) -> None:
+        for index, rule in enumerate(self._job.settings.keep):
+            place = self._job.root.place_of("keep", index)
+            action, _, pattern = rule.strip().partition(" ")
+            if action not in ("keep", "drop") or not (pattern := pattern.strip()):
+                raise place.error(f"keep: write 'keep NAME' or 'drop NAME', not {rule!r}.")
+            if not re.search(r"[*?\[]", pattern) and pattern not in self._types:
+                # Dropping what one input lacks is harmless; failing to keep something is not.
+                problem = self._absence(pattern, optional=action == "drop")
+                if problem:
+                    raise place.error(f"keep: {problem}")
+
+
+def check_dataflow(job: Job, sources: Iterable[Source]) -> list[DataFlow]:
+    """Check against each different set of collections among the inputs that have events."""
+    distinct: dict[object, Source] = {}
+    for source in sources:
+        if source.n_entries:
+            content = frozenset(source.collections.items()), frozenset(source.aliases.items())
+            distinct.setdefault(content, source)
+    return [DataFlow(job, source) for source in distinct.values() or [None]]
+
+
+def _writers(job: Job) -> dict[str, str]:
+    writers: dict[str, str] = {}
+    for step in job.steps:
+        for parameter, name, port in step.processor.ports():
+            if port.role == "writes":
+                if name in writers:
+                    cause = f"{writers[name]} writes {name!r} too. Give one of them another name."
+                    raise step.error(parameter, cause)
+                writers[name] = step.processor.name
+    return writers
+
+
+def _returns_a_value(processor: Processor) -> bool:
+    """False if it returns named values, or if its annotation says that it returns nothing."""
+    cls = type(processor)
+    method = cls.process_batch if cls.process is Processor.process else cls.process
+    annotation = getattr(method, "__annotations__", {}).get("return", typing.Any)
+    return not processor.returns and annotation not in (None, "None")

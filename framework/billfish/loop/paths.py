@@ -1,0 +1,68 @@
+"""The files that a job reads and writes, found and checked before it starts."""
+
+import glob
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from billfish.errors import BillfishError
+from billfish.steering.job import Job
+from billfish.steering.nodes import Place
+from billfish.steering.yaml_text import read_text
+
+MAX_LIST_BYTES = 64 << 20
+_LIST_SUFFIXES = (".txt", ".list")
+
+
+def input_paths(job: Job) -> list[Path]:
+    """The inputs in the order given, with each pattern's matches sorted by name."""
+    paths = []
+    for index, written in enumerate(job.settings.input):
+        for path in _matches(written, job.root.place_of("input", index)):
+            paths += _listed(path) if path.suffix.lower() in _LIST_SUFFIXES else [path]
+    return paths
+
+
+def check_outputs(outputs: Sequence[Path], protected: Iterable[Path], overwrite: bool) -> None:
+    """Refuse at the start what would fail, or destroy something, at the end."""
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise BillfishError(f"{outputs[0]}: the output and the summary need a name each.")
+    existing = [path for path in outputs if path.exists()]
+    for source in protected:
+        for path in existing:
+            if path.samefile(source):
+                raise BillfishError(f"{path}: the job reads this file, so it is never overwritten.")
+    for path in outputs:
+        if path.exists() and not path.is_file():
+            raise BillfishError(f"{path}: this is a folder or a device; an output must be a file.")
+        if path.exists() and not overwrite:
+            raise BillfishError(f"{path}: exists already. Give --overwrite to replace it.")
+        if not path.parent.is_dir():
+            raise BillfishError(f"{path}: the folder {path.parent} does not exist.")
+        if not os.access(path.parent, os.W_OK):
+            raise BillfishError(f"{path}: the folder {path.parent} is not writable.")
+
+
+def _matches(written: str, place: Place) -> list[Path]:
+    path = place.path(written)
+    if os.path.isdir(path):
+        raise place.error(f"{path} is a directory. Name its files, as in '{path / '*.slcio'}'.")
+    if os.path.exists(path):
+        return [path]
+    if glob.escape(written) == written:
+        raise place.error(f"{path}: no such file.")
+    names = glob.glob(os.path.expanduser(written), root_dir=place.folder, recursive=True)
+    if found := [path for name in sorted(names) if (path := place.folder / name).is_file()]:
+        return found
+    raise place.error(f"no file matches {path}.")
+
+
+def _listed(path: Path) -> list[Path]:
+    """A file list has a file or pattern on each line, and comment lines that begin with #."""
+    paths = []
+    for number, line in enumerate(read_text(path, MAX_LIST_BYTES).splitlines(), 1):
+        if (written := line.strip()) and not written.startswith("#"):
+            paths += _matches(written, Place(str(path), number, path.parent))
+    if not paths:
+        raise BillfishError(f"{path}: this list of inputs names no file.")
+    return paths

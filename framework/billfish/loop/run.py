@@ -1,0 +1,125 @@
+"""Runs a job, from its steering to its summary."""
+
+import contextlib
+import itertools
+import logging
+import os
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from billfish.io.base import Writer
+from billfish.loop.dataflow import check_dataflow
+from billfish.loop.event_loop import EventLoop
+from billfish.loop.inputs import Source, open_sources
+from billfish.loop.job_conditions import check_payloads, open_conditions
+from billfish.loop.paths import check_outputs, input_paths
+from billfish.loop.provenance import processor_files, provenance
+from billfish.loop.reporting import job_log, progress_bar
+from billfish.loop.summary import Summary, summarise
+from billfish.steering.job import Job, SteeringLike, load_job
+
+PathLike = str | os.PathLike[str]
+
+_log = logging.getLogger(__name__)
+
+
+def run(
+    steering: SteeringLike,
+    input: PathLike | Iterable[PathLike] | None = None,
+    output: PathLike | None = None,
+    *,
+    max_events: int | None = None,
+    skip_events: int | None = None,
+    batch_size: int | None = None,
+    seed: int | None = None,
+    globaltags: str | Sequence[str] = (),
+    set: Mapping[str, Any] | Iterable[str] = (),
+    summary: PathLike | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> Summary:
+    """Do what `billfish run` does, and return the summary.
+
+    `steering` is a path, a shipped name, a `bf.Steering`, a mapping of steering keys or a list of
+    processors. `set` holds overrides, as {"Jets.njets": 6} or ["Jets.njets=6"]. `globaltags` go
+    before the steering's own; the other arguments replace the steering keys of the same names.
+    """
+    if input is not None and not isinstance(input, str | os.PathLike):
+        input = list(input)
+    options = {
+        "input": input,
+        "output": output,
+        "max_events": max_events,
+        "skip_events": skip_events,
+        "batch_size": batch_size,
+        "seed": seed,
+        "globaltags": [globaltags] if isinstance(globaltags, str) else list(globaltags),
+    }
+    job = load_job(steering, set, options, "bf.run")
+    return run_job(job, None if summary is None else Path(summary), overwrite, progress)
+
+
+def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool) -> Summary:
+    with job_log(job) as messages, contextlib.ExitStack() as resources:
+        paths, output = input_paths(job), job.settings.output
+        outputs = [path for path in (output, summary_path) if path is not None]
+        check_outputs(outputs, [*paths, *job.files, *processor_files(job)], overwrite)
+        sources = open_sources(job, paths, resources)
+        flows = check_dataflow(job, sources)
+        conditions = open_conditions(job, sources)
+        check_payloads(job, sources, conditions)
+        writer = _open_writer(job, paths, overwrite)
+        try:
+            loop = EventLoop(
+                job, conditions, writer, [u for f in flows for u in f.keys.unexplained]
+            )
+            loop.begin()
+            start = time.perf_counter()
+            with progress_bar(sum(source.n_planned for source in sources), progress) as advance:
+                loop.process(sources, advance)
+            loop.end()
+            _warn_of_repeated_randoms(job, sources)
+            record = provenance(job, sources, conditions)
+            loop.close(record)
+        except BaseException:
+            if writer is not None:
+                writer.discard()
+            raise
+        seconds = time.perf_counter() - start
+    summary = summarise(loop, seconds, output=output and str(output), messages=messages, **record)
+    if summary_path is not None:
+        summary.save(summary_path)
+    return summary
+
+
+def _open_writer(job: Job, inputs: list[Path], overwrite: bool) -> Writer | None:
+    settings = job.settings
+    if settings.output is None:
+        if settings.tables or any(step.processor.generates for step in job.steps):
+            _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
+        return None
+    from billfish.io.formats import open_writer
+
+    return open_writer(
+        settings.output,
+        format=job.format,
+        tables=settings.tables,
+        aliases=settings.aliases,
+        keep=settings.keep,
+        overwrite=overwrite,
+        inputs=inputs,
+    )
+
+
+def _warn_of_repeated_randoms(job: Job, sources: Sequence[Source]) -> None:
+    names = [step.processor.name for step in job.steps if step.processor.draws_random_numbers]
+    spans = sorted((run, span) for source in sources for run, span in source.runs.items())
+    overlap = any(a[0] == b[0] and b[1][0] <= a[1][1] for a, b in itertools.pairwise(spans))
+    if names and (overlap or any(source.repeats_numbers for source in sources)):
+        _log.warning(
+            "The inputs' event numbers overlap within a run. Events with the same numbers "
+            "got the same random numbers in %s.",
+            ", ".join(names),
+        )

@@ -1,0 +1,79 @@
+"""`--set Name.parameter=value`, and the same for groups, constants and top-level keys."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from billfish.errors import suggestion
+from billfish.steering.constants import substituted
+from billfish.steering.nodes import Patch, Place, Section, Text, Typed, from_python, is_null
+from billfish.steering.settings import Settings
+from billfish.steering.splice import Splice
+from billfish.steering.values import as_yaml
+
+
+@dataclass(frozen=True)
+class Override:
+    path: tuple[Text, ...]
+    value: Any
+    place: Place
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.path) == 2 and self.path[0] == "constants"
+
+
+def parse_overrides(given: Iterable[str] | Mapping[str, Any]) -> list[Override]:
+    """From texts such as "Jets.njets=6", or from a mapping of such keys to Python values."""
+    if isinstance(given, Mapping):
+        return [_override(key, value) for key, value in given.items()]
+    overrides = []
+    for text in [given] if isinstance(given, str) else given:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise Place(f"--set {text}").error("write it as Name.parameter=value or key=value.")
+        overrides.append(_override(key.strip(), value.strip()))
+    return overrides
+
+
+def given_constants(overrides: Iterable[Override]) -> dict[Text, Any]:
+    return {override.path[1]: override.value for override in overrides if override.is_constant}
+
+
+def apply_override(override: Override, splice: Splice) -> None:
+    head, *rest = override.path
+    named = {entry.name: entry.keys for entry in (*splice.groups, *splice.entries) if entry.name}
+    settable = [key for key in Settings.model_fields if key != "processors"]
+    value = substituted(override.value, splice.constants, splice.budget)
+    if head in named and rest:
+        _put(named[head], rest, value)
+    elif head in settable and head != "constants":
+        _put(splice.root, [head, *rest], value)
+    elif head in named or head == "constants":
+        raise override.place.error(f"say what to set, as in {head}.name=value.")
+    else:
+        hint = suggestion(head, [*named, *settable])
+        raise override.place.error(f"no processor, group or steering key {str(head)!r}. {hint}")
+
+
+def _override(key: str, value: Any) -> Override:
+    place = Place(f"--set {key}")
+    node = Typed(value, place, plain=True) if isinstance(value, str) else from_python(value, place)
+    return Override(tuple(Text(part, place) for part in key.split(".")), node, place)
+
+
+def _put(section: Section, path: list[Text], value: Any) -> None:
+    key, *rest = path
+    dotted = Text(".".join(path), key.place)
+    if not rest or dotted in section:
+        section.put(dotted, value)
+        return
+    inner = section.get(key)
+    if is_null(inner):
+        inner = Patch({}, key.place)
+    elif isinstance(inner, Typed):
+        inner = as_yaml(inner)
+    if not isinstance(inner, Section):
+        raise key.place.error(f"{key} is not a mapping, so it has no {rest[0]}. Set it whole.")
+    section[key] = inner
+    _put(inner, rest, value)
