@@ -84,7 +84,7 @@ class Processor:
         for name, _ in inspect.getmembers(cls, lambda member: isinstance(member, FieldInfo)):
             if name not in fields:
                 raise BillfishError(
-                    f"{cls.__name__}.{name} needs a type to be a parameter, as in `{name}: float =`."
+                    f"{cls.__name__}.{name} needs a type, as in `{name}: float = ...`."
                 )
         for name in fields:
             if name in _RESERVED or hasattr(Processor, name):

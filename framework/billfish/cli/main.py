@@ -1,7 +1,9 @@
 """The `billfish` command. Commands import what they need when they run, so --help is quick."""
 
 import gc
+import importlib
 import os
+import pkgutil
 import signal
 import sys
 import traceback
@@ -9,7 +11,7 @@ from types import FrameType
 
 import typer
 
-from billfish.cli.run import run
+from billfish import cli
 from billfish.errors import BillfishError, MissingName
 
 app = typer.Typer(
@@ -20,8 +22,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (run,):
-    app.command()(command)
+
+
+def _add_commands() -> None:
+    """A module of this package is a command if it has a function of its own name, or an `app`."""
+    names = [module.name for module in pkgutil.iter_modules(cli.__path__) if module.name != "main"]
+    for name in sorted(names, key=lambda name: name != "run"):
+        module = importlib.import_module(f"billfish.cli.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        elif hasattr(module, name):
+            app.command(name)(getattr(module, name))
+
+
+_add_commands()
 
 
 def _print_version(wanted: bool) -> None:

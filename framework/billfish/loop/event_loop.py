@@ -69,17 +69,16 @@ class EventLoop:
                         self.read_seconds += time.perf_counter() - start
                         if batch is None:
                             break
-                        weights = self.process_batch(batch)
+                        weights = self.process_batch(batch, Lazy())
                         source.tally(weights)
                         advance(len(weights))
                         del batch
                         collector.collect()
 
-    def process_batch(self, batch: Batch) -> np.ndarray:
+    def process_batch(self, batch: Batch, return_values: Lazy[np.ndarray]) -> np.ndarray:
         """Run every step, write what is left, and return the weights of the events read."""
         self._enter_run(batch)
         read = batch.active.copy()
-        return_values: Lazy[np.ndarray] = Lazy()
         holds: dict[Condition, np.ndarray] = {}
         skipped = []
         for step, guards in zip(self.steps, self._guards, strict=True):

@@ -13,6 +13,7 @@ from billfish.errors import BillfishError
 from billfish.io.base import Reader
 from billfish.io.batches import plan_batches
 from billfish.io.formats import open_reader
+from billfish.loop.paths import input_paths
 from billfish.loop.picks import Picks
 from billfish.steering.job import Job
 from billfish.steering.settings import Settings
@@ -143,6 +144,17 @@ def open_sources(job: Job, paths: list[Path], resources: contextlib.ExitStack) -
     if not paths and not generators:
         raise BillfishError(f"{job.root.place.source}: no input. Give -i FILE, or the key input:.")
     return _survey(job, paths, resources) if paths else [_generated(job)]
+
+
+def sources_to_check(
+    job: Job, with_files: bool, resources: contextlib.ExitStack
+) -> Sequence[Source]:
+    """The sources for `billfish check`, which opens files only if asked."""
+    if with_files:
+        return open_sources(job, input_paths(job), resources)
+    Picks(job)
+    generates = any(step.processor.generates for step in job.steps)
+    return [GeneratedSource(job.settings, 1)] if generates else []
 
 
 def _survey(job: Job, paths: list[Path], resources: contextlib.ExitStack) -> list[FileSource]:

@@ -54,7 +54,7 @@ class KeyCheck:
                 raise place.error(
                     f"{label}: the ExtraInfo {key!r} is set by {later}, which runs later."
                     if later
-                    else f"{label}: no processor sets the ExtraInfo {key!r}. Did you mean {meant!r}?"
+                    else f"{label}: nothing sets the ExtraInfo {key!r}. Did you mean {meant!r}?"
                 )
             self.unexplained.append(KeyUse(key, collection, f"{place}: {label}"))
 

@@ -136,7 +136,7 @@ class Collection:
 
     @property
     def ownership(self) -> tuple[Sequence["Collection"], np.ndarray, np.ndarray]:
-        """The collections that own these objects; for each row, which of them, and its row there."""
+        """The collections that own these objects; for each row, its owner and its row there."""
         return (self,), np.zeros(len(self), np.int64), np.arange(len(self))
 
     def rows_of(self, other: "Collection") -> np.ndarray:

@@ -94,7 +94,7 @@ def _rebuilt(
     extra_info: ExtraInfo,
     counterpart: Callable[[Collection], Counterpart],
 ) -> Collection:
-    """The `rows` of `old` under new offsets, with links that lead to their targets' counterparts."""
+    """The `rows` of `old` under new offsets, with links to their targets' counterparts."""
 
     def column(name: str) -> ColumnData:
         data = old[name]
