@@ -21,13 +21,12 @@ def open_reader(
 ) -> Reader:
     """Open input number `index` of a job. `magnetic_field` is Bz in tesla, if the user gave it."""
     source = InputPath(path)
-    with source.open() as file:
-        start = file.read(8)
+    start = _first_bytes(source)
     if start[4:] == _LCIO_MARKER:
         from billfish.io.lcio.reader import LcioReader
 
         return LcioReader(source, index, magnetic_field)
-    if start.startswith(b"root"):
+    if is_root_file(source):
         from billfish.io.events.reader import EventsReader
 
         return EventsReader(source, index, magnetic_field)
@@ -37,6 +36,15 @@ def open_reader(
         f"{source}: wrong format: it begins with {start!r}, and so is neither an LCIO file "
         "nor a billfish event file."
     )
+
+
+def is_root_file(path: InputPath) -> bool:
+    return _first_bytes(path).startswith(b"root")
+
+
+def _first_bytes(path: InputPath) -> bytes:
+    with path.open() as file:
+        return file.read(8)
 
 
 def open_writer(

@@ -69,9 +69,10 @@ class Decoder:
         return subset
 
     def column(self, name: str) -> ColumnData:
-        if f"items/{name}" in self._manifest.streams:
-            return Jagged(self._window.offsets(name), self._window[f"items/{name}"])
-        return self._window[name]
+        return self.lists(name) if f"items/{name}" in self._manifest.streams else self._window[name]
+
+    def lists(self, name: str) -> Jagged:
+        return Jagged(self._window.offsets(name), self._window[f"items/{name}"])
 
     def extra_info(self, owner: str, size: int) -> OwnExtraInfo:
         def load() -> dict[str, Masked]:

@@ -99,7 +99,7 @@ class Encoder:
         self.numbers[collection] = self._catalogue.number(f"named {name}", name, True, collection)
 
     def _include_shadowed_by_alias(self) -> None:
-        """An alias leads to the input's collection even if it is shadowed, and so becomes its name."""
+        """An alias still leads to an input that is shadowed, and so becomes its name."""
         for alias, name in list(self.aliases.items()):
             if name in self._batch.written and alias in self._batch:
                 if self._keeps(name):

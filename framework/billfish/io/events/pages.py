@@ -11,7 +11,7 @@ from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
 from billfish.io.root.container import PAGES, to_json
 
-#: Where a page starts in the branch, its stored and unpacked size, and the CRC-32 of what is stored.
+#: Where a page starts in the branch, its stored and unpacked size, and the stored CRC-32.
 Page = tuple[int, int, int, int]
 
 _BRANCH = "bytes"

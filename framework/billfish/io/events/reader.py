@@ -70,7 +70,7 @@ class EventsReader(Reader):
             weight=window["weight"],
             file=self._files[source],
             aliases=self._sources[source]["aliases"],
-            parameters={n: partial(decoder.column, f"parameter/{n}") for n in manifest.parameters},
+            parameters={n: partial(decoder.lists, f"parameter/{n}") for n in manifest.parameters},
             extra_info=decoder.extra_info("event", len(entries)),
         )
 

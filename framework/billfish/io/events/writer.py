@@ -29,6 +29,8 @@ class _Source:
     """Consecutive events that came from one input."""
 
     file: InputFile
+    input_aliases: Mapping[str, str]
+    #: Those that lead to a collection of this file.
     aliases: dict[str, str] = field(default_factory=dict)
     parameters: dict[int, dict[str, list[Any]]] = field(default_factory=dict)
     events: int = 0
@@ -77,13 +79,13 @@ class EventsWriter(TablesWriter):
         )
 
     def _note_source(self, batch: Batch, encoder: Encoder) -> None:
-        last = self._sources[-1].file if self._sources else None
-        if last is not batch.file:
+        last = self._sources[-1] if self._sources else None
+        if last is None or last.file is not batch.file:
             # An unknown field stays unknown, and is an error only for whoever needs it.
             with suppress(BillfishError):
                 batch.file.magnetic_field  # noqa: B018
-            if last != batch.file:
-                self._sources.append(_Source(batch.file))
+        if last is None or (last.file, last.input_aliases) != (batch.file, batch.aliases):
+            self._sources.append(_Source(batch.file, batch.aliases))
         source = self._sources[-1]
         source.events += len(batch)
         source.aliases |= encoder.aliases

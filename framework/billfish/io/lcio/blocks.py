@@ -12,8 +12,11 @@ from billfish.store.jagged import Jagged, offsets_from_counts
 
 #: Zero words before the first record: an absent field is at position 0, and reads these.
 _PADDING = 32
+_BIG_ENDIAN = np.dtype(">i4")
 _OLDEST, _NEWEST = version(0, 8), version(2, 23)
-_NO_PLACES = np.empty((0, 2), np.int32)
+#: So many blocks are walked first, to estimate the room that all of them need.
+_PROBED_BLOCKS = 32
+_MARGIN = 1.5
 
 
 class Blocks:
@@ -29,7 +32,7 @@ class Blocks:
         self.words = np.empty(bounds[-1], np.int32)
         self.words[:_PADDING] = 0
         for start, content in zip(bounds[:-1].tolist(), unpack(path, records), strict=True):
-            self.words[start : start + len(content) // 4] = np.frombuffer(content, ">i4")
+            self.words[start : start + len(content) // 4] = np.frombuffer(content, _BIG_ENDIAN)
 
         found = np.empty(len(self.words) // 4, np.int64)
         total = walk.find_blocks(self.words, bounds, found)
@@ -53,17 +56,26 @@ class Blocks:
         if len(old := np.flatnonzero(self.words[starts + 2] < oldest)):
             raise self._misfit(name, chosen[old[0]], oldest)
 
-        def run(slots: np.ndarray, places: np.ndarray) -> int:
-            loops = np.zeros(walk.MAX_DEPTH, np.int64)
-            return walk.walk(self.words, starts, layout.program, layout.whole, slots, places, loops)
+        def run(blocks: np.ndarray, room: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            """How often each step ran, and the places of each that had enough room."""
+            program, bounds = layout.program.copy(), offsets_from_counts(room)
+            program["slot"], program["slot_end"] = bounds[:-1], bounds[1:]
+            places = np.empty(bounds[-1], walk.PLACE)
+            if (failed := walk.walk(self.words, blocks, program, layout.whole, places)) >= 0:
+                raise self._misfit(name, chosen[failed], oldest)
+            spans = zip(bounds.tolist(), program["slot"].tolist(), strict=False)
+            return program["slot"] - bounds[:-1], [places[start:stop] for start, stop in spans]
 
-        counts = np.zeros(len(layout.program), np.int64)
-        if (failed := run(counts, _NO_PLACES)) >= 0:
-            raise self._misfit(name, chosen[failed], oldest)
-        bounds = offsets_from_counts(counts)
-        places = np.empty((bounds[-1], 2), np.int32)
-        run(bounds[:-1].copy(), places)
-        return Fields(self, layout, records, places, bounds)
+        probed = starts[:_PROBED_BLOCKS]
+        room = run(probed, np.zeros(len(layout.program), np.int64))[0]
+        if len(probed) < len(starts):
+            size = self.words[starts].sum()
+            growth = _MARGIN * size / self.words[probed].sum()
+            room = (room * growth).astype(np.int64)
+        needed, places = run(starts, room)
+        if (needed > room).any():
+            places = run(starts, needed)[1]
+        return Fields(self, layout, records, places)
 
     def parse_headers(self, name: str, layout: Layout) -> "Fields":
         """The fields of a block that every record must have."""
@@ -87,7 +99,7 @@ class Blocks:
 
     def _text(self, position: int) -> str:
         length = self.words.item(position - 1)
-        data = self.words[position : position + (length + 3) // 4].astype(">i4").tobytes()
+        data = self.words[position : position + (length + 3) // 4].astype(_BIG_ENDIAN).tobytes()
         return data[:length].decode(errors="surrogateescape")
 
     def _misfit(self, name: str, block: int, oldest: int) -> BillfishError:
@@ -108,12 +120,7 @@ class Fields:
     """The fields of some blocks of one layout. A field has a row for each turn of its loop."""
 
     def __init__(
-        self,
-        blocks: Blocks,
-        layout: Layout,
-        records: np.ndarray,
-        places: np.ndarray,
-        bounds: np.ndarray,
+        self, blocks: Blocks, layout: Layout, records: np.ndarray, places: list[np.ndarray]
     ) -> None:
         self.blocks = blocks
         self.formats = layout.formats
@@ -122,17 +129,14 @@ class Fields:
         self.present = np.zeros(blocks.n_records, bool)
         self.present[records] = True
         self._places = places
-        self._bounds = bounds
 
     def positions(self, name: str) -> np.ndarray:
         """The word at which each row's field begins, or 0 where it is absent."""
-        step = self.formats[name].step
-        return self._places[self._bounds[step] : self._bounds[step + 1], 0]
+        return self._places[self.formats[name].step]["position"]
 
     def counts(self, name: str) -> np.ndarray:
         """The length of each row's list or loop."""
-        step = self.formats[name].step
-        return self._places[self._bounds[step] : self._bounds[step + 1], 1]
+        return self._places[self.formats[name].step]["count"]
 
     def offsets(self, name: str) -> np.ndarray:
         return offsets_from_counts(self.counts(name))
@@ -170,7 +174,7 @@ class Fields:
             windows = as_strided(words, (len(words) - stored.words + 1, stored.words), (4, 4))
             raw = windows[positions]
         if stored.letter in "dq":
-            wide = raw.astype(">i4").view(">f8" if stored.letter == "d" else ">i8")
+            wide = raw.astype(_BIG_ENDIAN).view(">f8" if stored.letter == "d" else ">i8")
             values = wide.astype(wide.dtype.newbyteorder("="))
             return values[:, 0] if stored.width == 1 else values
         if stored.letter == "f":

@@ -81,32 +81,50 @@ def loop(name: str, *body: Step, if_absent: int = 0) -> Step:
     return Step(walk.LOOP, {name: "i"}, body, if_absent)
 
 
+def _merged(steps: tuple[Step, ...]) -> list[Step]:
+    """Neighbouring fixed fields that are always there take one step."""
+    merged: list[Step] = []
+    for step in steps:
+        if merged and all(each == fixed(**each.formats) for each in (merged[-1], step)):
+            step = fixed(**merged.pop().formats, **step.formats)
+        merged.append(step)
+    return merged
+
+
 class Layout:
     """Steps flattened into a `program`. With `whole`, they cover a block to its end."""
 
     def __init__(self, *steps: Step, whole: bool = True) -> None:
         self.whole = whole
         self.formats: dict[str, Format] = {}
-        self._rows: list[list[int]] = []
-        for step in steps:
+        self._rows: list[dict[str, int]] = []
+        for step in _merged(steps):
             self._add(step)
-        self.program = np.array(self._rows, np.int64)
+        names = walk.STEP.names or ()
+        self.program = np.array([tuple(r.get(n, 0) for n in names) for r in self._rows], walk.STEP)
 
     def _add(self, step: Step) -> None:
         index, words = len(self._rows), 0
         for name, code in step.formats.items():
             self.formats[name] = Format(index, words, code[-1], int(code[:-1] or 1))
             words += self.formats[name].words
-        mask = sum(1 << bit for bit in step.flag_bits)
-        value = sum(is_set << bit for bit, is_set in step.flag_bits.items())
-        condition = [step.first_version, step.end_version, mask, value, step.needs_anchor_bit]
-        self._rows.append([step.kind, words, step.argument, *condition])
+        row = {
+            "kind": step.kind,
+            "width": words,
+            "argument": step.argument,
+            "since": step.first_version,
+            "before": step.end_version,
+            "flag_mask": sum(1 << bit for bit in step.flag_bits),
+            "flag_value": sum(is_set << bit for bit, is_set in step.flag_bits.items()),
+            "needs_anchor_bit": step.needs_anchor_bit,
+        }
+        self._rows.append(row)
         if step.kind == walk.LOOP:
-            for inner in step.body:
+            for inner in _merged(step.body):
                 self._add(inner)
-            self._rows[index][walk.WIDTH] = step.argument
-            self._rows[index][walk.ARGUMENT] = len(self._rows)
-            self._rows.append([walk.END, 0, index] + [0] * len(condition))
+            # A loop and its end each have the other's index.
+            row |= {"width": step.argument, "argument": len(self._rows)}
+            self._rows.append({"kind": walk.END, "argument": index})
 
 
 PARAMETER_SECTIONS = ("int", "float", "double", "text")
@@ -159,8 +177,8 @@ _MC_PARTICLE = _collection(
     fixed(spin="3f", colour_flow="2i").since(1, 52),
 )
 _PARTICLE = _collection(
-    fixed(pdg="i", px="f", py="f", pz="f", energy="f", covariance="10f", mass="f", charge="f"),
-    fixed(reference_point="3f"),
+    fixed(pdg="i", px="f", py="f", pz="f", energy="f", covariance="10f"),
+    fixed(mass="f", charge="f", reference_point="3f"),
     loop("particle_ids", *_PARTICLE_ID, fixed(id_tag="u")),
     fixed(particle_id_used="u", pid_goodness="f"),
     listed(daughters="u"),

@@ -20,6 +20,7 @@ from billfish.io.lcio.survey import Survey
 from billfish.io.parameters import DeferredParameters, prefixed
 from billfish.store.batch import Batch, InputFile
 from billfish.store.jagged import Jagged
+from billfish.store.types import Particle
 
 Parameters = dict[str, Callable[[], Jagged]]
 
@@ -64,13 +65,10 @@ class LcioReader(Reader):
         """No file stays open between reads."""
 
     def _infer_field(self) -> float | None:
-        if "Particles" not in self.aliases or "Tracks" not in self.aliases:
+        name = self.aliases.get("Particles", "")
+        if self.collections.get(name) is not Particle or "Tracks" not in self.aliases:
             return None
-        name = self.aliases["Particles"]
-        pieces = (decoder.collection(name) for decoder in self._survey.samples(name))
-        return inferred_field(
-            p for p in pieces if "tracks" in p.type.fields and "pt" in p.type.fields
-        )
+        return inferred_field(decoder.collection(name) for decoder in self._survey.samples(name))
 
     def _required_field(self) -> float:
         if (found := self._inferred_field()) is None:
@@ -86,7 +84,7 @@ class LcioReader(Reader):
 
     def _parameters(self, decoder: Decoder, entries: range) -> Parameters:
         headers = self._index.headers(entries)
-        header = {
+        header: Parameters = {
             "time": lambda: _one_each(headers.values("time_stamp")),
             "detector": partial(_text, headers, "detector"),
         }
@@ -104,7 +102,8 @@ class LcioReader(Reader):
             return {}
         blocks = Blocks(self._path, self._index.run_records[needed])
         runs = blocks.parse_headers("RunHeader", layouts.RUN_HEADER)
-        stored = parameters_of(runs) | {
+        stored: Parameters = {
+            **parameters_of(runs),
             "detector": partial(_text, runs, "detector"),
             "description": partial(_text, runs, "description"),
             "subdetectors": lambda: Jagged(runs.offsets("subdetectors"), runs.texts("subdetector")),

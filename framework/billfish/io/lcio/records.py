@@ -47,7 +47,7 @@ def index_records(path: InputPath) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def unpack(path: InputPath, records: np.ndarray) -> Iterator[bytes | bytearray]:
     """The content of each record."""
-    with path.open() as file:
+    with path.open(buffering=1 << 18) as file:
         for start, data, stored, size, compressed in records.tolist():
             file.seek(data)
             content: bytes | bytearray = file.read(stored)

@@ -167,4 +167,4 @@ def _main_target(link: Link) -> str | None:
     """The name of the collection that owns most of what a link leads to."""
     owners, owner_index, _ = link.target.ownership
     counts = np.bincount(owner_index[link.rows[link.rows >= 0]])
-    return owners[counts.argmax()].name if len(counts) else None
+    return owners[int(counts.argmax())].name if len(counts) else None

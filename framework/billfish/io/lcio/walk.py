@@ -11,9 +11,17 @@ BLOCK_MARKER = 0xDEADBEEF - 2**32
 
 #: Kinds of step. A LIST or TEXT starts with its length; a SIZED list has it at the anchor.
 FIXED, FLAGS, ANCHOR, LIST, TEXT, SIZED, LOOP, END = range(8)
-#: The columns of a program, which has a row for each step.
-KIND, WIDTH, ARGUMENT, SINCE, BEFORE, FLAG_MASK, FLAG_VALUE, IF_ANCHOR_BIT = range(8)
-MAX_DEPTH = 8
+#: A step of a program. `slot` to `slot_end` is its share of the places that `walk` fills.
+STEP = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("kind", "width", "argument", "since", "before", "flag_mask", "flag_value"),
+            *("needs_anchor_bit", "slot", "slot_end", "turns_left"),
+        )
+    ]
+)
+PLACE = np.dtype([("position", np.int32), ("count", np.int32)])
 
 
 @kernel
@@ -39,71 +47,62 @@ def find_blocks(words: np.ndarray, bounds: np.ndarray, found: np.ndarray) -> int
 
 @kernel
 def walk(
-    words: np.ndarray,
-    blocks: np.ndarray,
-    program: np.ndarray,
-    whole: bool,
-    slots: np.ndarray,
-    places: np.ndarray,
-    loops_left: np.ndarray,
+    words: np.ndarray, blocks: np.ndarray, program: np.ndarray, whole: bool, places: np.ndarray
 ) -> int:
     """Run `program` over each block. Return the first block that does not fit it, or -1.
 
-    Each time step s runs, places[slots[s]] gets the position and count of its items, or position
-    0 if this block lacks the field, and slots[s] moves on. With no `places`, that only counts.
+    Each time a step runs, its next place gets the position and count of its items, or position 0
+    if this block lacks the field. A step that is out of places only counts on.
     With `whole`, the program must end exactly where the block does.
     """
     for block in range(len(blocks)):
         start = blocks[block]
         end, version = start + words[start] // 4, words[start + 2]
         at = start + 4 + (words[start + 3] + 3) // 4
-        step = depth = flags = anchor = 0
-        while step < len(program):
-            kind = program[step, KIND]
+        index = flags = anchor = 0
+        while index < len(program):
+            # An unsigned index spares numba its test for counting from the end.
+            step = program[np.uint64(index)]
+            index += 1
+            kind = step["kind"]
             if kind == END:
-                loops_left[depth] -= 1
-                if loops_left[depth] > 0:
-                    step = program[step, ARGUMENT]
-                else:
-                    depth -= 1
-                step += 1
+                step["turns_left"] -= 1
+                if step["turns_left"] > 0:
+                    index = step["argument"] + 1
                 continue
-            # An absent loop runs WIDTH times: an old track has one state and no count.
-            position, count = 0, program[step, WIDTH] if kind == LOOP else 0
+            # An absent loop runs `width` times: an old track has one state and no count.
+            position, count = 0, step["width"] if kind == LOOP else 0
             if (
-                program[step, SINCE] <= version < program[step, BEFORE]
-                and flags & program[step, FLAG_MASK] == program[step, FLAG_VALUE]
-                and (program[step, IF_ANCHOR_BIT] == 0 or words[anchor] < 0)
+                step["since"] <= version < step["before"]
+                and flags & step["flag_mask"] == step["flag_value"]
+                and (step["needs_anchor_bit"] == 0 or words[anchor] < 0)
             ):
                 if kind <= ANCHOR:
-                    count = 1
+                    position, count = at, 1
+                    at += step["width"]
                 elif kind == SIZED:
-                    count = words[anchor + program[step, ARGUMENT]]
+                    position, count = at, words[anchor + step["argument"]]
+                    at += count * step["width"]
                 elif at < end:
-                    count = words[at]
-                    at += 1
+                    position, count = at + 1, words[np.uint64(at)]
+                    at += 1 + ((count + 3) // 4 if kind == TEXT else 0)
+                    at += count * step["width"] if kind == LIST else 0
                 else:
                     return block
-                position = at
-                if kind == TEXT:
-                    at += (count + 3) // 4
-                elif kind != LOOP:
-                    at += count * program[step, WIDTH]
                 if count < 0 or at > end or (kind == LOOP and count > end - at):
                     return block
                 if kind == FLAGS:
                     flags = words[position]
                 elif kind == ANCHOR:
                     anchor = position
-            if len(places):
-                places[slots[step], 0], places[slots[step], 1] = position, count
-            slots[step] += 1
-            if kind == LOOP and count == 0:
-                step = program[step, ARGUMENT]
-            elif kind == LOOP:
-                depth += 1
-                loops_left[depth] = count
-            step += 1
+            if step["slot"] < step["slot_end"]:
+                place = places[np.uint64(step["slot"])]
+                place["position"], place["count"] = position, count
+            step["slot"] += 1
+            if kind == LOOP:
+                program[step["argument"]]["turns_left"] = count
+                if count == 0:
+                    index = step["argument"] + 1
         if whole and at != end:
             return block
     return -1

@@ -36,8 +36,9 @@ class TablesWriter(Writer):
         self._spools: dict[str, Spool] = {}
         self._histograms: dict[str, Any] = {}
         for name, spec in tables.items():
-            types = dict.fromkeys(spec.named_columns, float)
-            types = dict.fromkeys(IDENTITY, int) | {"weight": float} | types
+            types = dict.fromkeys(IDENTITY, int) | dict.fromkeys(
+                ["weight", *spec.named_columns], float
+            )
             self.add_rows(name, {column: np.empty(0, kind) for column, kind in types.items()})
         # uproot's default identifier would give away this machine's network address.
         self._root = uproot.recreate(path.file, uuid_function=uuid.uuid4)
