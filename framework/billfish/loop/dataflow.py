@@ -1,5 +1,6 @@
 """The check before the first event: does everything that is read exist by then?"""
 
+import glob
 import logging
 import re
 import typing
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 
 from billfish.declarations import Port
 from billfish.errors import BillfishError, suggestion
+from billfish.io.keep import KeepRules
 from billfish.loop.inputs import Source
 from billfish.loop.keys import KeyCheck
 from billfish.loop.spelling import near_miss
@@ -61,9 +63,8 @@ class DataFlow:
             self._parsed(text, job.root.place_of("aliases", name), f"aliases.{name}")
         for step in job.steps:
             self._processor(step)
-        if job.format == "tables":
-            for name, table in job.settings.tables.items():
-                self._table(name, table)
+        for name, table in job.settings.tables.items():
+            self._table(name, table)
         self._keep_rules()
 
     def _processor(self, step: Configured) -> None:
@@ -72,7 +73,9 @@ class DataFlow:
         for condition in step.conditions:
             if condition not in self._checked:
                 self._checked.add(condition)
-                self._condition(condition, f"{processor.name}, if")
+                self._with_return_values(
+                    condition.text, None, condition.place, f"{processor.name}.if"
+                )
         for parameter, name, port in processor.ports():
             if port.role == "reads":
                 self._read(
@@ -102,9 +105,13 @@ class DataFlow:
             self._read(table.collection, Port("reads"), place("collection"), f"tables.{name}")
         columns = table.columns
         for key, text in columns.items() if isinstance(columns, dict) else enumerate(columns):
-            self._expression(text, table.collection, place("columns", key), f"tables.{name}")
+            self._with_return_values(
+                text, table.collection, place("columns", key), f"tables.{name}"
+            )
         if table.cut:
-            self._expression(table.cut, table.collection, place("cut"), f"tables.{name}.cut")
+            self._with_return_values(
+                table.cut, table.collection, place("cut"), f"tables.{name}.cut"
+            )
 
     def _read(self, name: str, port: Port, place: Place, label: str) -> None:
         if name not in self._types:
@@ -139,21 +146,23 @@ class DataFlow:
             f"The input holds: {held}."
         )
 
-    def _condition(self, condition: Condition, label: str) -> None:
+    def _with_return_values(self, text: str, of: str | None, place: Place, label: str) -> None:
+        """Check an expression that may also use what the earlier processors return."""
         processors = {step.processor.name: step.processor for step in self._job.steps}
         earlier = {stage.name for stage in self.stages[:-1]}
-        problem = None
-        for name, key in _QUALIFIED_NAME.findall(condition.text):
+        note = ""
+        for name, key in _QUALIFIED_NAME.findall(text):
             if name in earlier and key and key not in processors[name].returns:
                 hint = suggestion(key, processors[name].returns)
-                raise condition.place.error(f"{label}: {name} has no {key!r} in `returns`. {hint}")
-            if name in processors and name not in self._return_values:
-                problem = f"{name} " + ("returns no value." if name in earlier else "runs later.")
+                raise place.error(f"{label}: {name} lists no {key!r} in `returns`. {hint}")
+            if name in processors and name not in self._return_values and not key:
+                reason = "returns no single value" if name in earlier else "has not run by then"
+                note = f" The processor {name} {reason}."
         try:
-            self._expression(condition.text, None, condition.place, label, self._return_values)
+            self._expression(text, of, place, label, self._return_values)
         except BillfishError as error:
-            # The name may also be that of a collection, so it only explains a failure.
-            raise BillfishError(f"{error} Note that {problem}") if problem else error from None
+            # The name may also be that of a collection, so it can only explain a failure.
+            raise BillfishError(f"{error}{note}") from None
 
     def _expression(
         self, text: str, of: str | None, place: Place, label: str, returned: Iterable[str] = ()
@@ -182,13 +191,15 @@ class DataFlow:
     def _keep_rules(self) -> None:
         for index, rule in enumerate(self._job.settings.keep):
             place = self._job.root.place_of("keep", index)
-            action, _, pattern = rule.strip().partition(" ")
-            if action not in ("keep", "drop") or not (pattern := pattern.strip()):
-                raise place.error(f"keep: write 'keep NAME' or 'drop NAME', not {rule!r}.")
-            if not re.search(r"[*?\[]", pattern) and pattern not in self._types:
+            try:
+                KeepRules([rule])
+            except BillfishError as error:
+                raise place.error(f"keep: {error}") from None
+            verb, *patterns = rule.split()
+            for name in patterns:
                 # Dropping what one input lacks is harmless; failing to keep something is not.
-                problem = self._absence(pattern, optional=action == "drop")
-                if problem:
+                unknown = glob.escape(name) == name and name not in self._types
+                if unknown and (problem := self._absence(name, optional=verb == "drop")):
                     raise place.error(f"keep: {problem}")
 
 

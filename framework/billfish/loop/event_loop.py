@@ -4,6 +4,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -95,7 +96,7 @@ class EventLoop:
         for step, events in zip(self.steps, skipped, strict=True):
             step.skipped += int(events[: batch.end].sum())
         self._unseen_keys = {use: None for use in self._unseen_keys if not use.is_in(batch)}
-        self._write(batch)
+        self._write(batch, return_values)
         return batch.weight[: batch.end][read[: batch.end]]
 
     def end(self) -> None:
@@ -134,12 +135,21 @@ class EventLoop:
             step.call(hook, self._run)
             step.seconds += time.perf_counter() - start
 
-    def _write(self, batch: Batch) -> None:
+    def _write(self, batch: Batch, return_values: Mapping[str, np.ndarray]) -> None:
         if self._writer is None:
             return
         start = time.perf_counter()
         kept = np.flatnonzero(batch.active)
+        if len(kept) < len(batch):
+            batch = EventSelection(batch, kept).batch
+            return_values = Lazy(
+                {n: partial(_taken, return_values, n, kept) for n in return_values}
+            )
         # A batch with nothing left still tells the writer what columns there are.
-        self._writer.write(batch if len(kept) == len(batch) else EventSelection(batch, kept).batch)
+        self._writer.write(batch, return_values)
         self.events_written += len(kept)
         self.write_seconds += time.perf_counter() - start
+
+
+def _taken(arrays: Mapping[str, np.ndarray], name: str, positions: np.ndarray) -> np.ndarray:
+    return arrays[name][positions]

@@ -1,8 +1,7 @@
-"""The files that a job reads and writes, found and checked before it starts."""
+"""The input files of a job, from names, glob patterns and file lists."""
 
 import glob
 import os
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from billfish.errors import BillfishError
@@ -21,26 +20,6 @@ def input_paths(job: Job) -> list[Path]:
         for path in _matches(written, job.root.place_of("input", index)):
             paths += _listed(path) if path.suffix.lower() in _LIST_SUFFIXES else [path]
     return paths
-
-
-def check_outputs(outputs: Sequence[Path], protected: Iterable[Path], overwrite: bool) -> None:
-    """Refuse at the start what would fail, or destroy something, at the end."""
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise BillfishError(f"{outputs[0]}: the output and the summary need a name each.")
-    existing = [path for path in outputs if path.exists()]
-    for source in protected:
-        for path in existing:
-            if path.samefile(source):
-                raise BillfishError(f"{path}: the job reads this file, so it is never overwritten.")
-    for path in outputs:
-        if path.exists() and not path.is_file():
-            raise BillfishError(f"{path}: this is a folder or a device; an output must be a file.")
-        if path.exists() and not overwrite:
-            raise BillfishError(f"{path}: exists already. Give --overwrite to replace it.")
-        if not path.parent.is_dir():
-            raise BillfishError(f"{path}: the folder {path.parent} does not exist.")
-        if not os.access(path.parent, os.W_OK):
-            raise BillfishError(f"{path}: the folder {path.parent} is not writable.")
 
 
 def _matches(written: str, place: Place) -> list[Path]:

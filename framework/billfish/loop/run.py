@@ -9,12 +9,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from billfish.errors import BillfishError
 from billfish.io.base import Writer
+from billfish.io.formats import open_writer
+from billfish.io.output_path import OutputPath
 from billfish.loop.dataflow import check_dataflow
 from billfish.loop.event_loop import EventLoop
 from billfish.loop.inputs import Source, open_sources
 from billfish.loop.job_conditions import check_payloads, open_conditions
-from billfish.loop.paths import check_outputs, input_paths
+from billfish.loop.paths import input_paths
 from billfish.loop.provenance import processor_files, provenance
 from billfish.loop.reporting import job_log, progress_bar
 from billfish.loop.summary import Summary, summarise
@@ -62,55 +65,54 @@ def run(
 
 
 def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool) -> Summary:
+    """Leaving `resources` discards whatever has not been published, however the job ends."""
     with job_log(job) as messages, contextlib.ExitStack() as resources:
-        paths, output = input_paths(job), job.settings.output
-        outputs = [path for path in (output, summary_path) if path is not None]
-        check_outputs(outputs, [*paths, *job.files, *processor_files(job)], overwrite)
+        paths = input_paths(job)
+        writer, summary_file = _open_outputs(job, summary_path, overwrite, paths, resources)
         sources = open_sources(job, paths, resources)
         flows = check_dataflow(job, sources)
         conditions = open_conditions(job, sources)
         check_payloads(job, sources, conditions)
-        writer = _open_writer(job, paths, overwrite)
-        try:
-            loop = EventLoop(
-                job, conditions, writer, [u for f in flows for u in f.keys.unexplained]
-            )
-            loop.begin()
-            start = time.perf_counter()
-            with progress_bar(sum(source.n_planned for source in sources), progress) as advance:
-                loop.process(sources, advance)
-            loop.end()
-            _warn_of_repeated_randoms(job, sources)
-            record = provenance(job, sources, conditions)
-            loop.close(record)
-        except BaseException:
-            if writer is not None:
-                writer.discard()
-            raise
-        seconds = time.perf_counter() - start
-    summary = summarise(loop, seconds, output=output and str(output), messages=messages, **record)
-    if summary_path is not None:
-        summary.save(summary_path)
+        if writer is None and (job.format == "tables" or not paths):
+            _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
+        loop = EventLoop(job, conditions, writer, [u for f in flows for u in f.keys.unexplained])
+        loop.begin()
+        start = time.perf_counter()
+        with progress_bar(sum(source.n_planned for source in sources), progress) as advance:
+            loop.process(sources, advance)
+        loop.end()
+        _warn_of_repeated_randoms(job, sources)
+        record = provenance(job, sources, conditions)
+        loop.close(record)
+        seconds, output = time.perf_counter() - start, writer and str(job.settings.output)
+        summary = summarise(loop, seconds, output=output, messages=messages, **record)
+        if summary_file is not None:
+            summary.save(summary_file)
     return summary
 
 
-def _open_writer(job: Job, inputs: list[Path], overwrite: bool) -> Writer | None:
-    settings = job.settings
-    if settings.output is None:
-        if settings.tables or any(step.processor.generates for step in job.steps):
-            _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
-        return None
-    from billfish.io.formats import open_writer
-
-    return open_writer(
-        settings.output,
-        format=job.format,
-        tables=settings.tables,
-        aliases=settings.aliases,
-        keep=settings.keep,
-        overwrite=overwrite,
-        inputs=inputs,
-    )
+def _open_outputs(
+    job: Job, summary: Path | None, overwrite: bool, inputs: list[Path], stack: contextlib.ExitStack
+) -> tuple[Writer | None, OutputPath | None]:
+    settings, writer, summary_file = job.settings, None, None
+    protected = [*inputs, *job.files, *processor_files(job)]
+    if summary is not None:
+        if settings.output is not None and summary.resolve() == settings.output.resolve():
+            raise BillfishError(f"{summary}: the output and the summary need a name each.")
+        summary_file = OutputPath(summary, overwrite, protected, suffix=summary.suffix.lower())
+        stack.callback(summary_file.discard)
+    if settings.output is not None:
+        writer = open_writer(
+            settings.output,
+            format=job.format,
+            tables=settings.tables,
+            aliases=settings.aliases,
+            keep=settings.keep,
+            overwrite=overwrite,
+            inputs=protected,
+        )
+        stack.callback(writer.discard)
+    return writer, summary_file
 
 
 def _warn_of_repeated_randoms(job: Job, sources: Sequence[Source]) -> None:

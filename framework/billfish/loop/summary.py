@@ -1,10 +1,9 @@
 """What a job did, for people and as JSON."""
 
 import json
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from billfish.io.output_path import OutputPath
 from billfish.loop.accumulators import Counter
 
 if TYPE_CHECKING:
@@ -20,13 +19,10 @@ class Summary(dict[str, Any]):
             raise AttributeError(key)
         return self[key]
 
-    def save(self, path: Path) -> None:
-        scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
-        try:
-            scratch.write_text(json.dumps(self, indent=2) + "\n", encoding="utf-8")
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+    def save(self, output: OutputPath) -> None:
+        with output.explained():
+            output.file.write(f"{json.dumps(self, indent=2)}\n".encode())
+            output.publish()
 
     def __repr__(self) -> str:
         rows = [
