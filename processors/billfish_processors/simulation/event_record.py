@@ -35,24 +35,21 @@ class Events:
 
 def slimmed(events: Any) -> Events:
     """The beams, the hard process, and every hadron, decayed tau and stable particle."""
-    import awkward as ak
-
-    offsets = offsets_from_counts(ak.to_numpy(ak.num(events["prt"])))
-    record = ak.flatten(events["prt"])
+    # Awkward's layouts give the buffers as they are; its array functions cost a third more.
+    lists = events.layout.content("prt")
+    offsets, record = lists.offsets.data, lists.content
     pdg, status, first, second, mass, lifetime = (
-        ak.to_numpy(record[name]) for name in ("id", "status", "mother1", "mother2", "m", "tau")
+        record.content(name).data for name in ("id", "status", "mother1", "mother2", "m", "tau")
     )
     start = offsets[list_indices(offsets)]
     mothers = start[:, None] + np.column_stack([first, second])
     kind = _generator_status(pdg, status, mothers[:, 0])
     keep = kind != SECONDARY
 
-    momentum = np.column_stack([ak.to_numpy(record["p", n]) for n in ("px", "py", "pz", "e")])
-    # Pythia leaves out a production point that is the origin.
-    birth = np.column_stack(
-        [np.ma.filled(ak.to_numpy(record["vProd", n]), 0.0) for n in ("px", "py", "pz", "e")]
-    )
-    momentum, birth, mass, lifetime = momentum[keep], birth[keep], mass[keep], lifetime[keep]
+    momentum, mass, lifetime = _four_vectors(record.content("p"))[keep], mass[keep], lifetime[keep]
+    # A production point at the origin is left out, and has the index -1.
+    points = record.content("vProd")
+    birth = np.vstack([_four_vectors(points.content), np.zeros(4)])[points.index.data[keep]]
     flight = np.divide(lifetime, mass, out=np.zeros_like(mass), where=mass > 0)
     flight[kind[keep] == STABLE] = np.nan
     columns = {
@@ -65,6 +62,10 @@ def slimmed(events: Any) -> Events:
         "endpoint": birth[:, :3] + flight[:, None] * momentum[:, :3],
     }
     return Events(keep_items(offsets, keep), columns, _kept_parents(mothers, keep, start))
+
+
+def _four_vectors(record: Any) -> np.ndarray:
+    return np.column_stack([record.content(name).data for name in ("px", "py", "pz", "e")])
 
 
 def _generator_status(pdg: np.ndarray, status: np.ndarray, mother: np.ndarray) -> np.ndarray:

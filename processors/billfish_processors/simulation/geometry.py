@@ -1,5 +1,7 @@
 """A detector card in the form that kernels take."""
 
+from typing import Any
+
 import numpy as np
 
 from billfish_processors.simulation import layout
@@ -18,11 +20,12 @@ def kernel_geometry(
     """The card's surfaces and its other values, with the job's changes."""
     calorimeters = card.calorimeters
     pipe = Barrel(**dict(card.beam_pipe), half_length=calorimeters.half_length)
-    surfaces = np.array([_surface(s) for s in (pipe, *card.barrels, *card.discs)], layout.SURFACE)
+    layers: list[Barrel | Disc] = [pipe, *card.barrels, *card.discs]
+    surfaces = np.array([_surface(layer) for layer in layers], layout.SURFACE)
     surfaces["material"] *= material_scale
     surfaces["sigma_u"] *= resolution_scale
     surfaces["sigma_v"] *= resolution_scale
-    responses = {
+    responses: dict[str, Any] = {
         kind: layout.Response(**dict(getattr(calorimeters, kind)))
         for kind in ("photons", "hadrons")
     }

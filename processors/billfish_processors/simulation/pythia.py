@@ -9,6 +9,10 @@ from billfish.errors import BillfishError
 
 _QUIET = ("Print:quiet = on", "Random:setSeed = on", "Random:seed = 1")
 _HARD_PROCESS_ONLY = ("PartonLevel:all = off", "HadronLevel:all = off")
+_REFUSED = {
+    "PhaseSpace:increaseMaximum": "each event would depend on those before it",
+    "PhaseSpace:bias2Selection": "events would need weights, which are not recorded",
+}
 #: Enough for a cross-section good to 1%.
 _CROSS_SECTION_EVENTS = 4000
 _FB_PER_MB = 1e12
@@ -25,6 +29,9 @@ class Pythia:
     def __init__(self, settings: Sequence[str], owner: str) -> None:
         self._owner = owner
         self._pythia = self._initialised(settings)
+        for flag, harm in _REFUSED.items():
+            if self._pythia.flag(flag):
+                raise BillfishError(f"{owner}: {flag} must stay off, or {harm}.")
         # Pythia's running estimate would depend on which events a job asked for.
         survey = self._initialised([*settings, *_HARD_PROCESS_ONLY])
         survey.nextBatch(_CROSS_SECTION_EVENTS)

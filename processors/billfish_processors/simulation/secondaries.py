@@ -66,7 +66,8 @@ def strike_nucleus(truth: np.ndarray, row: int, count: int) -> int:
         charge = np.random.randint(-1, 2)
         pdg = charge * data.PION if charge else data.NEUTRAL_PION
         mass = data.PION_MASS if charge else data.NEUTRAL_PION_MASS
-        _aim_at_random(_new(truth, row, count, pdg, mass, charge), parent, kinetic, _PION_PT)
+        product = _new(truth, row, count, pdg, mass, charge)
+        _aim_at_random(product, parent, kinetic + data.PION_MASS - mass, _PION_PT)
         left -= kinetic
         count += 1
     return count
