@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -26,11 +25,11 @@ _FAMILIAR = (
 )
 #: So many objects settle a question of convention.
 _ENOUGH = 100
-#: Looking for the standard collections gives up after about 700 events that do not tell.
-_MAX_PIECES = 4
 
 
 class Survey:
+    """Each question reads on until events answer it."""
+
     def __init__(self, index: FileIndex) -> None:
         self.index = index
         self.parameters = cache(self._parameters)
@@ -111,25 +110,22 @@ class Survey:
         if not names:
             return None
         simple, composite = Counter[str](), Counter[str]()
-        for decoder in islice(self.samples(min(names, key=self._first_entry)), _MAX_PIECES):
+        for decoder in self.samples(min(names, key=self.index.first_entry.__getitem__)):
             for name in names:
                 counts = decoder.fields(name).counts("daughters")
                 simple[name] += int((counts == 0).sum())
                 composite[name] += int((counts > 0).sum())
-            if simple.total() >= _ENOUGH:
+            if simple.total() + composite.total() >= _ENOUGH:
                 break
         best = max(names, key=lambda name: (simple[name], -composite[name]))
         return None if composite[best] > simple[best] else best
-
-    def _first_entry(self, name: str) -> int:
-        return self.index.first_entry[name]
 
     def _tracks(self, particles: str | None) -> str | None:
         """The collection that the particles point into, or any if they point nowhere."""
         if particles is None or self._first(Track) is None:
             return self._first(Track)
         dangling = False
-        for decoder in islice(self.samples(particles), _MAX_PIECES):
+        for decoder in self.samples(particles):
             if name := _main_target(decoder.collection(particles).link("tracks")):
                 return name
             dangling |= bool(decoder.fields(particles).counts("tracks").any())
@@ -137,20 +133,20 @@ class Survey:
 
     def _truth(self, particles: str | None) -> tuple[str | None, str | None]:
         """The relation that leads from the particles to true ones, and where it leads."""
+        if particles is None or self._first(MCParticle) is None:
+            return None, None
         names = [
             name
             for name in self._of_type(Relation)
             if self.relation_ends(name)["source"] in (Particle, Record)
             and self.relation_ends(name)["target"] in (MCParticle, Record)
         ]
-        if particles is None or self._first(MCParticle) is None:
-            names = []
         for name in names:
-            for decoder in islice(self.samples(name), _MAX_PIECES):
+            for decoder in self.samples(name):
                 links = decoder.collection(name)
                 if not len(links):
                     continue
-                if _starts_from(links, decoder.collection(str(particles))):
+                if _starts_from(links, decoder.collection(particles)):
                     target = _main_target(links.link("target"))
                     if target and self.index.types[target] is MCParticle:
                         return name, target
