@@ -1,12 +1,14 @@
 """Every source that a job or command draws on, as one set of globaltag names."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from billfish.conditions.database import Database, default_database
 from billfish.conditions.folder import Folder
+from billfish.conditions.interval import Interval
 from billfish.conditions.manifest import MANIFEST
+from billfish.conditions.run import Payload
 from billfish.conditions.source import Source
 from billfish.conditions.tag import State, Tag
 from billfish.errors import BillfishError, suggestion
@@ -46,10 +48,11 @@ class Catalogue:
         cached: bool = True,
     ) -> None:
         self.database = Database(database or default_database())
+        self._shipped = Folder(shipped_folder("conditions"))
         self.sources = [
             *(open_source(location, cached) for location in locations),
             self.database,
-            Folder(shipped_folder("conditions")),
+            self._shipped,
         ]
         #: The sources that hold each globaltag.
         self.holders: dict[str, list[Source]] = {}
@@ -75,3 +78,60 @@ class Catalogue:
                 )
         # The most advanced state counts, so a tag withdrawn anywhere is withdrawn.
         return max(copies, key=lambda copy: list(State).index(copy[0].state))
+
+    def payload(self, tag: str, name: str, runs: Interval) -> Payload:
+        """The one revision of a payload that a tag has for these runs."""
+        found, source = self.find(tag)
+        if name not in found.payloads:
+            hint = suggestion(name, found.payloads)
+            raise BillfishError(f"Globaltag {tag!r} has no payload {name!r}. {hint}")
+        entries = {entry.checksum: entry for entry in found.during(runs) if entry.payload == name}
+        if len(entries) != 1:
+            raise BillfishError(
+                f"Globaltag {tag!r} has {len(entries)} revisions of {name!r} for "
+                f"{runs.in_words()}. Choose a run with --run; "
+                f"billfish conditions show {tag} lists them."
+            )
+        (entry,) = entries.values()
+        return Payload(name, entry.revision, entry.checksum, tag, source.read(entry))
+
+    def shipped_payloads(self) -> set[str]:
+        return {name for tag in self._shipped.tags.values() for name in tag.payloads}
+
+    def import_from(self, location: str | Path, names: Sequence[str], overwrite: bool) -> list[str]:
+        """Copy a source's tags, or the named ones, into the database."""
+        source = open_source(location)
+        offered = source.names()
+        tags = []
+        for name in names or offered:
+            if name not in offered:
+                raise BillfishError(
+                    f"{location}: no globaltag {name!r}. {suggestion(name, offered)}"
+                )
+            tags.append(tag := source.tag(name))
+            if self._shipped.tags.get(name, tag).digest != tag.digest:
+                raise BillfishError(
+                    f"{location}: its globaltag {name!r} differs from the shipped one of that name."
+                )
+        self.database.import_tags([(tag, source) for tag in tags], overwrite)
+        return [tag.name for tag in tags]
+
+    def database_for_new(self, name: str) -> Database:
+        """The database, once it is sure that no source has a tag of this name."""
+        if name in self.holders:
+            raise BillfishError(
+                f"{self.holders[name][0].location}: globaltag {name!r} exists already. "
+                "Choose another name."
+            )
+        return self.database
+
+    def database_holding(self, name: str) -> Database:
+        """The database, once it is sure that the tag to be edited is there."""
+        if self.database not in self.holders.get(name, ()):
+            _, source = self.find(name)
+            raise BillfishError(
+                f"Globaltag {name!r} is in {source.location}, and only tags in "
+                f"{self.database.location} can be edited. "
+                f"Make an open copy with: billfish conditions clone {name} NEW"
+            )
+        return self.database

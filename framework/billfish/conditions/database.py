@@ -50,30 +50,34 @@ class Database(Source):
         with transaction(self.path) as db:
             query = "SELECT data FROM contents WHERE checksum = ?"
             row = db.execute(query, [entry.checksum]).fetchone()
-        if row is None:
+        if row is None or not isinstance(row[0], bytes):
             raise BillfishError(f"{self.location}: payload {entry.payload!r} has lost its content.")
         return row[0]
 
-    def create(self, name: str, description: str = "") -> None:
-        """Start an open globaltag with no payloads."""
-        self.store([(Tag(name, description=description), {})])
-
-    def store(
-        self, tags: Sequence[tuple[Tag, Mapping[str, Source]]], *, update: bool = False
-    ) -> None:
-        """Take in whole tags, each with the source of every checksum that it names.
-
-        With `update`, a tag takes the place of an earlier copy, as far as that one's state allows.
-        """
+    def create(
+        self, name: str, description: str = "", bases: Sequence[tuple[Tag, Source]] = ()
+    ) -> Tag:
+        """Start an open globaltag that serves what a job would get from `bases`, in that order."""
+        tag = Tag(name, description=description)
         with transaction(self.path, write=True) as db:
-            for tag, holders in tags:
+            if name in _names(db):
+                raise BillfishError(f"{self.location}: globaltag {name!r} exists already.")
+            for base, source in bases:
+                gained = base.outside(tag.entries).entries
+                self._copy_contents(db, gained, source)
+                tag = replace(tag, entries=tag.entries + gained)
+            _write_head(db, tag)
+            _write_entries(db, name, tag.entries)
+        return tag
+
+    def import_tags(self, tags: Sequence[tuple[Tag, Source]], overwrite: bool = False) -> None:
+        """Copy tags in as they are, each in place of an earlier copy if that one's state allows."""
+        with transaction(self.path, write=True) as db:
+            for tag, source in tags:
                 if tag.name in _names(db):
-                    if not update:
-                        raise BillfishError(f"{self.location}: globaltag {tag.name!r} exists.")
-                    self._whole(db, tag.name).check_successor(tag, self.location)
+                    self._whole(db, tag.name).check_successor(tag, self.location, overwrite)
                     db.execute("DELETE FROM intervals WHERE globaltag = ?", [tag.name])
-                for entry in {entry.checksum: entry for entry in tag.entries}.values():
-                    _write_content(db, entry.checksum, holders[entry.checksum].read(entry))
+                self._copy_contents(db, tag.entries, source)
                 _write_head(db, tag)
                 _write_entries(db, tag.name, tag.entries)
 
@@ -124,7 +128,7 @@ class Database(Source):
             db.execute("DELETE FROM intervals WHERE globaltag = ?", [name])
             db.execute("DELETE FROM globaltags WHERE name = ?", [name])
 
-    def describe(self, name: str, description: str) -> None:
+    def set_description(self, name: str, description: str) -> None:
         """Change an open globaltag's description."""
         with transaction(self.path, write=True) as db:
             _write_head(db, replace(self._editable(db, name), description=description))
@@ -151,6 +155,13 @@ class Database(Source):
         if verdict != "ok":
             raise BillfishError(f"{self.location}: the database is damaged: {verdict}")
 
+    def _copy_contents(self, db: Connection, entries: Iterable[Entry], source: Source) -> None:
+        # A second connection to this file would wait for our own lock.
+        if isinstance(source, Database) and source.path.samefile(self.path):
+            return
+        for entry in {entry.checksum: entry for entry in entries}.values():
+            _write_content(db, entry.checksum, source.read(entry))
+
     def _head(self, db: Connection, name: str) -> tuple[Tag, str | None]:
         """A tag without its entries, and its digest if it is published."""
         query = "SELECT state, description, digest FROM globaltags WHERE name = ?"
@@ -159,7 +170,7 @@ class Database(Source):
             raise BillfishError(
                 f"{self.location}: no globaltag {name!r}. {suggestion(name, _names(db))}"
             )
-        return Tag(name, (), State(row[0]), row[1]), row[2]
+        return Tag(name, (), State.named(row[0]), row[1]), row[2]
 
     def _whole(self, db: Connection, name: str) -> Tag:
         head, digest = self._head(db, name)

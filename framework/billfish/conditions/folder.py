@@ -71,17 +71,17 @@ def write_tag(
                 entries.append(Entry(payload, interval, known[digest], digest))
         tag = Tag(name, tuple(entries), State.PUBLISHED if publish else State.OPEN, description)
         if name in old.tags and not replace_published:
-            old.tags[name].check_successor(tag, old.location)
+            old.tags[name].check_successor(tag, old.location, overwrite=True)
         _store(old, [(tag, lambda entry: contents[entry.checksum])])
     return tag
 
 
-def export_tags(folder: Path, tags: Sequence[tuple[Tag, Source]]) -> None:
+def export_tags(folder: Path, tags: Sequence[tuple[Tag, Source]], overwrite: bool = False) -> None:
     """Copy tags and their payloads into an exported folder, keeping its other tags."""
     with _locked(folder) as old:
         for tag, _ in tags:
             if tag.name in old.tags:
-                old.tags[tag.name].check_successor(tag, old.location)
+                old.tags[tag.name].check_successor(tag, old.location, overwrite)
         _store(old, [(tag, source.read) for tag, source in tags])
 
 

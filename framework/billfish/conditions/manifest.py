@@ -94,13 +94,9 @@ def parse_manifest(data: bytes, where: str) -> dict[str, Tag]:
 def _tag(fields: _Fields) -> Tag:
     fields.expect(name=str, state=str, description=str, digest=str, payloads=list)
     name, state = fields["name"], fields["state"]
-    if state not in list(State):
-        raise BillfishError(
-            f"{fields.where}: no state {state!r}. {suggestion(state, map(str, State))}"
-        )
     entries = tuple(_entry(payload) for payload in fields["payloads"])
     try:
-        tag = Tag(name, entries, State(state), fields.get("description", ""))
+        tag = Tag(name, entries, State.named(state), fields.get("description", ""))
     except Overlap as error:
         last = max(index for index, entry in enumerate(entries) if entry in error.entries)
         raise BillfishError(f"{fields['payloads'][last].where}: {error}") from None

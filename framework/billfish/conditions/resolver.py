@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from billfish.conditions.catalogue import Catalogue
 from billfish.conditions.files import checksum, read_file
-from billfish.conditions.interval import point
+from billfish.conditions.interval import ALWAYS, point
 from billfish.conditions.run import Payload, Run
 from billfish.conditions.source import Source
 from billfish.conditions.tag import DRAFT_STATES, Entry, State, Tag
@@ -52,6 +52,7 @@ class Conditions:
         self._served: dict[tuple[str, int, str, str | None], dict[str, None]] = {}
         if self.globaltags:
             self._read_tags(Catalogue(sources))
+            self._warn_of_idle_choices()
 
     def run(self, experiment: int, number: int, file: "InputFile") -> Run:
         return Run(int(experiment), int(number), file, self)
@@ -70,14 +71,13 @@ class Conditions:
 
     def payload(self, name: str, experiment: int, run: int) -> Payload:
         if name in self._testing:
-            return self._serve(self._testing[name], "0,0,-1,-1", experiment, run)
+            return self._serve(self._testing[name], str(ALWAYS), experiment, run)
         found = self._find(name, experiment, run)
         if found is None:
             raise BillfishError(self._not_covered(name, experiment, run))
         tag, entry = found
-        last = self._current.get(name)
-        unchanged = last is not None and last.checksum == entry.checksum
-        data = last.data if last and unchanged else self._tags[tag][1].read(entry)
+        last, source = self._current.get(name), self._tags[tag][1]
+        data = last.data if last and last.checksum == entry.checksum else source.read(entry)
         payload = Payload(name, entry.revision, entry.checksum, tag, data)
         return self._serve(payload, str(entry.interval), experiment, run)
 
@@ -96,6 +96,20 @@ class Conditions:
                 self._unusable[name] = str(error)
             else:
                 self._tags[name] = tag, source
+
+    def _warn_of_idle_choices(self) -> None:
+        """A user who meant to swap a payload must hear that nothing was swapped."""
+        held = self._payload_names()
+        for name in self._testing:
+            if held and name not in held:
+                hint = suggestion(name, held)
+                log.warning("Testing payload %r replaces none in the globaltags. %s", name, hint)
+        for name in self._listed:
+            if not self._tags[name][0].entries:
+                log.warning("Globaltag %r is empty.", name)
+
+    def _payload_names(self) -> set[str]:
+        return {payload for tag, _ in self._tags.values() for payload in tag.payloads}
 
     def _find(self, name: str, experiment: int, run: int) -> tuple[str, Entry] | None:
         at = point(experiment, run)
@@ -142,7 +156,7 @@ class Conditions:
         return self._current[payload.name]
 
     def _not_covered(self, name: str, experiment: int, run: int) -> str:
-        held = {payload for tag, _ in self._tags.values() for payload in tag.payloads}
+        held = self._payload_names()
         start = f"No payload {name!r} for experiment {experiment}, run {run}"
         if not self.globaltags:
             return f"{start}: the job has no globaltags. Give one with --globaltag."

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from billfish.conditions.interval import Interval
-from billfish.errors import BillfishError
+from billfish.errors import BillfishError, suggestion
 
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
 
@@ -32,6 +32,13 @@ class State(StrEnum):
     RUNNING = "running"
     PUBLISHED = "published"
     INVALID = "invalid"
+
+    @classmethod
+    def named(cls, name: str) -> "State":
+        try:
+            return cls(name.lower())
+        except ValueError:
+            raise BillfishError(f"No state {name!r}. {suggestion(name, map(str, cls))}") from None
 
 
 NEXT_STATES = {
@@ -103,15 +110,32 @@ class Tag:
                 return entry
         return None
 
-    def check_successor(self, new: "Tag", where: str) -> None:
-        """Refuse a new copy of this tag that no sequence of allowed edits could have made."""
+    def during(self, runs: Interval) -> list[Entry]:
+        """The entries that are valid for any of these runs."""
+        return [
+            entry
+            for entry in self.entries
+            if entry.interval.first <= runs.last and runs.first <= entry.interval.last
+        ]
+
+    def check_successor(self, new: "Tag", where: str, overwrite: bool = False) -> None:
+        """Refuse a new copy of this tag that no sequence of allowed edits could have made.
+
+        A draft may become anything, but loses entries only with `overwrite`.
+        """
+        kept = {entry.content() for entry in new.entries}
+        loses = any(entry.content() not in kept for entry in self.entries)
         if self.state in DRAFT_STATES:
+            if loses and not overwrite:
+                raise BillfishError(
+                    f"{where}: has another globaltag {self.name!r}, which is {self.state}. "
+                    "Replace it with --overwrite."
+                )
             return
         if new.state is not self.state and new.state not in NEXT_STATES[self.state]:
             fault = f"cannot become {new.state}"
         elif self.state is State.RUNNING:
-            kept = {entry.content() for entry in new.entries}
-            if all(entry.content() in kept for entry in self.entries):
+            if not loses:
                 return
             fault = "only gains runs, but the new copy drops or changes some"
         elif new.digest == self.digest:

@@ -11,8 +11,11 @@ from billfish.errors import BillfishError
 MAX_MEMBERS = 4096
 
 
-def is_archive(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04")
+def first_member(data: bytes) -> bytes | None:
+    """The name in a ZIP archive's first header, which even a truncated file has."""
+    if not data.startswith(b"PK\x03\x04"):
+        return None
+    return data[30 : 30 + int.from_bytes(data[26:28], "little")]
 
 
 def pack(members: Mapping[str, bytes]) -> bytes:
@@ -28,7 +31,7 @@ def pack(members: Mapping[str, bytes]) -> bytes:
 
 def unpack(data: bytes, where: str) -> dict[str, bytes]:
     """Every member, in memory: nothing is ever written under a member's name."""
-    if not is_archive(data):
+    if first_member(data) is None:
         if data[:1] == b"\x80":
             raise BillfishError(
                 f"{where} looks like a pickle, which could run code and is never loaded. "

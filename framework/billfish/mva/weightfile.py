@@ -13,7 +13,7 @@ import numpy as np
 from billfish.conditions.files import check_size, read_file, write_file
 from billfish.conditions.run import Payload
 from billfish.errors import BillfishError, MissingName, suggestion
-from billfish.mva.archive import pack, unpack
+from billfish.mva.archive import first_member, pack, unpack
 from billfish.mva.manifest import (
     FORMAT,
     MANIFEST,
@@ -46,6 +46,8 @@ class Weightfile(Mapping[str, Model]):
         self._models = dict(models)
         self.contract = contract
         self.training = dict(training or {})
+        #: The format version of the file that it came from.
+        self.format = FORMAT
         self._where = "The weightfile"
 
     @staticmethod
@@ -92,6 +94,11 @@ class Weightfile(Mapping[str, Model]):
         return f"<Weightfile, contract {self.contract}: {', '.join(self)}>"
 
 
+def is_weightfile(data: bytes) -> bool:
+    """Whether a payload begins as the weightfiles that billfish writes do, sound or not."""
+    return first_member(data) == MANIFEST.encode()
+
+
 @functools.lru_cache(maxsize=16)
 def _load_payload(payload: Payload, contracts: tuple[int, ...] | None) -> Weightfile:
     return _load(payload.data, f"The {payload}", contracts)
@@ -107,7 +114,7 @@ def _load(data: bytes, where: str, contracts: tuple[int, ...] | None) -> Weightf
         _check_contract(manifest.contract, contracts, where)
     models = {record.name: _model(record, members, where) for record in manifest.models}
     weightfile = Weightfile(models, contract=manifest.contract, training=manifest.training)
-    weightfile._where = where
+    weightfile.format, weightfile._where = manifest.format, where
     return weightfile
 
 
