@@ -50,7 +50,8 @@ def slimmed(events: Any) -> Events:
     # A production point at the origin is left out, and has the index -1.
     points = record.content("vProd")
     birth = np.vstack([_four_vectors(points.content), np.zeros(4)])[points.index.data[keep]]
-    flight = np.divide(lifetime, mass, out=np.zeros_like(mass), where=mass > 0)
+    flies = (kind[keep] == DECAYED) & (mass > 0)
+    flight = np.divide(lifetime, mass, out=np.zeros_like(mass), where=flies)
     flight[kind[keep] == STABLE] = np.nan
     columns = {
         "pdg": pdg[keep].astype(np.int64),

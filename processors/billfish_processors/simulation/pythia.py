@@ -9,9 +9,10 @@ from billfish.errors import BillfishError
 
 _QUIET = ("Print:quiet = on", "Random:setSeed = on", "Random:seed = 1")
 _HARD_PROCESS_ONLY = ("PartonLevel:all = off", "HadronLevel:all = off")
-_REFUSED = {
-    "PhaseSpace:increaseMaximum": "each event would depend on those before it",
-    "PhaseSpace:bias2Selection": "events would need weights, which are not recorded",
+_FIXED = {
+    "PartonLevel:all": ("on", "the events would be empty"),
+    "PhaseSpace:increaseMaximum": ("off", "each event would depend on those before it"),
+    "PhaseSpace:bias2Selection": ("off", "events would need weights, which are not recorded"),
 }
 #: Enough for a cross-section good to 1%.
 _CROSS_SECTION_EVENTS = 4000
@@ -29,9 +30,9 @@ class Pythia:
     def __init__(self, settings: Sequence[str], owner: str) -> None:
         self._owner = owner
         self._pythia = self._initialised(settings)
-        for flag, harm in _REFUSED.items():
-            if self._pythia.flag(flag):
-                raise BillfishError(f"{owner}: {flag} must stay off, or {harm}.")
+        for flag, (state, harm) in _FIXED.items():
+            if self._pythia.flag(flag) != (state == "on"):
+                raise BillfishError(f"{owner}: {flag} must stay {state}, or {harm}.")
         # Pythia's running estimate would depend on which events a job asked for.
         survey = self._initialised([*settings, *_HARD_PROCESS_ONLY])
         survey.nextBatch(_CROSS_SECTION_EVENTS)
@@ -47,10 +48,10 @@ class Pythia:
         state = random.getState()
         state.c = rest % _CARRY_STATES / 2**24
         random.setState(state)
-        events = self._pythia.nextBatch(count, _ATTEMPTS)
-        if len(events) != count:
-            raise self._error("Pythia fails on most events")
-        return events
+        try:
+            return self._pythia.nextBatch(count, _ATTEMPTS)
+        except RuntimeError:
+            raise self._error("Pythia fails on most events") from None
 
     def charges(self, pdg: np.ndarray) -> np.ndarray:
         """The electric charge of each of these particles."""

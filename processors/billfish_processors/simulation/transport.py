@@ -38,6 +38,8 @@ from billfish_processors.simulation.trajectory import (
 _SOFTEST_CONVERSION, _SOFTEST_COLLISION = 0.01, 0.05
 #: A shorter flight than this moves nothing that could be measured, mm.
 _PROMPT = 1e-9
+#: A track with a larger relative error on its momentum leaves the particle to the calorimeters.
+_WORST_MOMENTUM = 0.2
 
 
 @kernel
@@ -79,7 +81,8 @@ def simulate(
                     true, surfaces, detector, crossings, work, tracks[n_tracks], particle
                 )
                 if true["is_measured"] and not was_measured:
-                    particle["truth"], particle["track"] = row, n_tracks if has_track else -1
+                    particle["truth"] = row
+                    particle["track"] = n_tracks if particle["charge"] else -1
                     n_particles += 1
                 n_tracks += has_track
                 n_truth = _add_products(truth, row, n_truth)
@@ -108,7 +111,9 @@ def _is_born(true: np.void, truth: np.ndarray) -> bool:
             true["is_measured"] = parent["is_measured"]
     true["end_x"], true["end_y"], true["end_z"] = true["x"], true["y"], true["z"]
     true["end_time"], true["fate"] = true["time"], DECAYS
-    return true["status"] in (SECONDARY, STABLE) or true["flight"] > _PROMPT
+    if true["status"] == DECAYED:
+        return true["flight"] > _PROMPT
+    return true["status"] in (SECONDARY, STABLE)
 
 
 @kernel
@@ -143,13 +148,18 @@ def _follow(
     if true["is_measured"]:
         return has_track
     is_stopped = true["fate"] == DECAYS or true["fate"] == INTERACTS
-    if has_track:
+    if has_track and _has_momentum(track):
         if not is_stopped or stop - path.birth >= detector.tracking.min_length_if_stopped:
             charged_particle(true["pdg"], track, true["fate"] == ABSORBED, detector, particle)
             true["is_measured"] = 1
     elif true["fate"] == ABSORBED and abs(true["pdg"]) != data.MUON:
         true["is_measured"] = neutral_particle(true, detector.calorimeters, particle)
     return has_track
+
+
+@kernel
+def _has_momentum(track: np.void) -> bool:
+    return track["covariance"][5] < (_WORST_MOMENTUM * track["parameters"][2]) ** 2
 
 
 @kernel

@@ -3,10 +3,10 @@
 import re
 
 import pytest
+from support.simulated import ILD_TEXT, ild, saved
 
 import billfish as bf
 from billfish_processors.simulation.card import load_card
-from support.simulated import ILD_TEXT, ild, saved
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-
-import billfish as bf
-from billfish_processors.simulation.detector import DetectorSimulation
 from support.simulated import (
     detected,
     first_parents,
@@ -16,6 +13,9 @@ from support.simulated import (
     started_generator,
     three_momenta,
 )
+
+import billfish as bf
+from billfish_processors.simulation.detector import DetectorSimulation
 
 KAPPA = 2.99792458e-4
 
@@ -88,7 +88,8 @@ def test_daughters_start_where_their_bent_parent_ends(z_events):
     flight = (truth["endpoint"] - truth["vertex"])[hyperons]
     # Along a helix, the momentum changes by q (flight x B).
     change = truth["charge"][hyperons, None] * np.cross(flight, [0, 0, KAPPA * 3.5])
-    assert hyperons.sum() > 100 and np.abs(change).max() > 0.1
+    assert hyperons.sum() > 100
+    assert np.abs(change).max() > 0.1
     assert_allclose(total[hyperons], momenta[hyperons] + change, atol=1e-6)
 
 
@@ -99,6 +100,12 @@ def test_energy_is_neither_lost_nor_counted_twice(z_events):
     )
     assert 80 < low < middle < high < 97
     assert middle == pytest.approx(89.5, abs=2)
+
+
+def test_leptons_of_the_hard_process_are_seen_once():
+    generator = started_generator(reaction="zh", energy=250, z_decays=["mu"], higgs_decays=["tau"])
+    particles = detected(generated(generator, range(200)))["Particles"]
+    assert np.bincount(particles.event_index, particles["energy"]).max() < 250
 
 
 def test_every_track_is_finite_and_positive_definite(z_events):

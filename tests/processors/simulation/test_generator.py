@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from particle.pdgid import has_bottom, is_hadron
+from support.simulated import first_parents, generated, started_generator
 
 import billfish as bf
 from billfish_processors.simulation.generator import EventGenerator
-from support.simulated import first_parents, generated, started_generator
 
 JOBS = {
     "qq": {"beam_spot": (0.01, 0.02, 0.3)},
@@ -94,7 +94,8 @@ def test_chosen_decays_are_the_only_ones_and_scale_the_cross_section(generators)
     # About 210 fb, times 3.4% for the Z and 9% for the Higgs boson.
     assert batch.file.sample["cross_section"] == pytest.approx(0.65, rel=0.15)
     tops = generated(generators["ttbar"], range(100))["GeneratorParticles"]
-    assert len(quarks := products_of(tops, 24)) == 400 and quarks.max() <= 5
+    assert len(quarks := products_of(tops, 24)) == 400
+    assert quarks.max() <= 5
     charm = generated(started_generator(quarks=["c"]), range(20))["GeneratorParticles"]
     assert set(products_of(charm, 23)) == {4}
 
@@ -124,12 +125,13 @@ def test_seeds_and_blocks_share_no_event(z_events):
         ({"higgs_decays": ["b"]}, "applies to the reaction zh"),
         ({"settings": ["StringZ:aLnud = 1"]}, "refuses the setting 'StringZ:aLnud = 1'"),
         ({"settings": ["PhaseSpace:increaseMaximum = on"]}, "depend on those before it"),
+        ({"settings": ["Check:epTolErr = 1e-30"]}, "fails on most events"),
         ({"settings": ["23:onMode = off"]}, "cannot set up this process"),
     ],
 )
 def test_bad_parameters_are_explained(parameters, message):
     with pytest.raises(bf.BillfishError, match=message):
-        started_generator(**parameters)
+        generated(started_generator(**parameters), [0])
 
 
 def test_without_pythia_the_message_says_how_to_install_it(monkeypatch):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
-
 from support.simulated import detected, gun, ild, saved
 
 KAPPA = 2.99792458e-4
