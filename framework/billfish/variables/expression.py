@@ -28,6 +28,8 @@ class Expression:
         self.extra_info_keys: set[str] = set()
         #: Those that it reads on the objects of each collection that it names.
         self.list_extra_info_keys: dict[str, set[str]] = {}
+        #: Those that it reads behind links, as on daughters.
+        self.linked_extra_info_keys: set[str] = set()
         self.event_extra_info_keys: set[str] = set()
         self._note_uses(self.tree, None)
 
@@ -101,12 +103,17 @@ class Expression:
         self.collections |= {str(given[p]) for p in ("collection", "relations") if p in given}
         if call.function.name == "eventExtraInfo":
             self.event_extra_info_keys.add(str(given["key"]))
-        elif call.function.name == "extraInfo" and holder is None:
-            self.extra_info_keys.add(str(given["key"]))
-        elif call.function.name == "extraInfo" and holder:
-            self.list_extra_info_keys.setdefault(holder, set()).add(str(given["key"]))
+        elif call.function.name == "extraInfo":
+            self._keys_on(holder).add(str(given["key"]))
         if call.function.looks_elsewhere:
             holder = str(given.get("collection", _LINKED))
         for argument in call.arguments:
             if isinstance(argument, Node):
                 self._note_uses(argument, holder)
+
+    def _keys_on(self, holder: str | None) -> set[str]:
+        if holder is None:
+            return self.extra_info_keys
+        if holder == _LINKED:
+            return self.linked_extra_info_keys
+        return self.list_extra_info_keys.setdefault(holder, set())

@@ -9,8 +9,10 @@ import numpy as np
 
 from billfish.store.collection import Collection
 from billfish.store.link import Link
-from billfish.store.types import MCParticle, Relation
+from billfish.store.record import Record
+from billfish.store.types import MCParticle, Moving, Relation
 from billfish.variables.evaluation import numbers, through, truth
+from billfish.variables.frames import in_own_rest_frames
 from billfish.variables.matching import best_matches
 from billfish.variables.nodes import Call, Name, Node
 from billfish.variables.scope import Scope
@@ -159,6 +161,18 @@ _add(
     daughterHighest=partial(_over_daughters, np.maximum),
     matchedMC=_matched,
 )
+
+
+def _in_rest_frame(scope: Scope, x: Node) -> np.ndarray:
+    assert scope.objects is not None
+    if not issubclass(scope.objects.type, Moving):
+        if len(scope) or scope.objects.type is not Record:
+            raise x.place.error(f"a {scope.objects.type.__name__} has no rest frame")
+        return numbers(scope, x)
+    return numbers(scope.on(in_own_rest_frames(scope.objects)), x)
+
+
+_add(elsewhere=False, for_events=False, useRestFrame=_in_rest_frame)
 
 
 def _members(scope: Scope, collection: str) -> Link:

@@ -24,6 +24,12 @@ CONSTANTS = {
     "inf": math.inf,
     "pi": math.pi,
 }
+STANDARD_ALIASES = {
+    "mcPDG": "matchedMC(PDG)",
+    "mcE": "matchedMC(E)",
+    "mcP": "matchedMC(p)",
+    "mcPT": "matchedMC(pt)",
+}
 _SPELLINGS = {"||": "or", "&&": "and", "!": "not", "^": "**"}
 _CLOSING = {"(": ")", "[": "]"}
 _HINTS = {"=": "Write == to compare.", "&": "Write and.", "|": "Write or."}
@@ -48,7 +54,7 @@ def parse(text: str, aliases: Mapping[str, str]) -> Node:
     """The tree of `text`. An empty text is a cut that always passes."""
     if not text.strip():
         return Number(Place(text, 0), 1.0)
-    return _Parser(text, _Expansion(aliases)).whole()
+    return _Parser(text, _Expansion({**STANDARD_ALIASES, **aliases})).whole()
 
 
 @dataclass

@@ -56,12 +56,14 @@ class Scope:
         """The value of `Processor.key`, or None if `node` is not of that form."""
         if not isinstance(node.link, Name) or self._field(node.link.name):
             return None
-        key = node.text.removeprefix(node.link.name).partition(".")[2]
-        if (name := f"{node.link.name}.{key}") in self.return_values:
-            return self.variable(Name(node.place, name))
-        # A processor need not return every key in every batch.
-        processors = {name.partition(".")[0] for name in self.return_values}
-        return np.full(len(self), np.nan) if node.link.name in processors else None
+        processor = node.link.name
+        keys = {n.partition(".")[2] for n in self.return_values if n.startswith(f"{processor}.")}
+        if not keys and processor not in self.return_values:
+            return None
+        key = node.text.removeprefix(processor).partition(".")[2].strip("'\"")
+        if key not in keys:
+            raise node.value.place.error(f"{processor} returns no {key!r}. {suggestion(key, keys)}")
+        return self.variable(Name(node.place, f"{processor}.{key}"))
 
     def element(self, node: Element) -> np.ndarray:
         if self.objects is None or not self._field(node.name):
@@ -84,7 +86,8 @@ class Scope:
         if self.objects is None or not isinstance(self._field(node.name), LinkToOne):
             fields = {} if self.objects is None else self.objects.type.fields
             valid = [name for name, field in fields.items() if isinstance(field, LinkToOne)]
-            hint = suggestion(node.name, [*valid, *self.return_values])
+            processors = {name.partition(".")[0] for name in self.return_values}
+            hint = suggestion(node.name, [*valid, *processors])
             raise node.place.error(f"{self._subject} has no link {node.name!r}. {hint}")
         link = self._typed(self.objects, node.name).link(node.name)
         return link.nth(node.index) if isinstance(node, Element) else link

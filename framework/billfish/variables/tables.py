@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Annotated
 
 import numpy as np
 import pydantic
@@ -36,33 +37,15 @@ def branch_name(text: str) -> str:
     return name if _BRANCH_NAME.fullmatch(name) else f"_{name}"
 
 
-class TableSpec(pydantic.BaseModel):
-    """What a table holds, beside the identity of each row's event and all ExtraInfo."""
-
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    collection: str | None = pydantic.Field(
-        None, description="A row for each of its objects; without one, a row for each event."
-    )
-    columns: list[str] | dict[str, str] = pydantic.Field(
-        [], description="Variables, or a mapping from column names to variables."
-    )
-    cut: str | None = pydantic.Field(None, description="Only rows that pass are written.")
-
-    @property
-    def named_columns(self) -> dict[str, str]:
-        return named_columns(self.columns)
-
-    @pydantic.field_validator("columns")
-    @classmethod
-    def _has_valid_names(cls, columns: list[str] | dict[str, str]) -> list[str] | dict[str, str]:
-        named_columns(columns)
-        return columns
+def column_name(text: str) -> str:
+    """The name of a variable's column. That of `extraInfo(BTag)` is BTag."""
+    extra_info = _ONLY_EXTRA_INFO.fullmatch(text)
+    return branch_name((extra_info.group(1) if extra_info else text).strip())
 
 
 def named_columns(columns: list[str] | dict[str, str]) -> dict[str, str]:
     """The expression of each column by its name. Raises ValueError for names that cannot be."""
-    pairs = columns.items() if isinstance(columns, dict) else map(_self_named, columns)
+    pairs = columns.items() if isinstance(columns, dict) else [(column_name(c), c) for c in columns]
     named: dict[str, str] = {}
     for name, text in pairs:
         if not text.strip():
@@ -80,6 +63,33 @@ def named_columns(columns: list[str] | dict[str, str]) -> dict[str, str]:
             )
         named[name] = text
     return named
+
+
+def _with_valid_names(columns: list[str] | dict[str, str]) -> list[str] | dict[str, str]:
+    named_columns(columns)
+    return columns
+
+
+Columns = Annotated[list[str] | dict[str, str], pydantic.AfterValidator(_with_valid_names)]
+
+
+class TableSpec(pydantic.BaseModel):
+    """What a table holds, beside the identity of each row's event and all ExtraInfo."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    collection: str | None = pydantic.Field(
+        default=None,
+        description="A row for each of its objects; without one, a row for each event.",
+    )
+    columns: Columns = pydantic.Field(
+        default=[], description="Variables, or a mapping from column names to variables."
+    )
+    cut: str | None = pydantic.Field(default=None, description="Only rows that pass are written.")
+
+    @property
+    def named_columns(self) -> dict[str, str]:
+        return named_columns(self.columns)
 
 
 def table_rows(
@@ -107,11 +117,6 @@ def table_rows(
 @lru_cache(maxsize=4096)
 def _parsed(text: str, aliases: tuple[tuple[str, str], ...]) -> Expression:
     return Expression(text, dict(aliases))
-
-
-def _self_named(text: str) -> tuple[str, str]:
-    extra_info = _ONLY_EXTRA_INFO.fullmatch(text)
-    return branch_name((extra_info.group(1) if extra_info else text).strip()), text
 
 
 def _identity(batch: Batch, objects: Collection | None) -> dict[str, np.ndarray]:

@@ -51,7 +51,7 @@ TRACK_PT = 0.299792458 * 2 * np.array([1, 0.5, 2])  # 0.3 B R, with R in m
         ("Tracks", "py", TRACK_PT * [0, 1, 0]),
         ("Tracks", "cosTheta - cos(theta)", [0, 0, 0]),
         ("Tracks", "charge", [-1, 1, -1]),
-        ("Tracks", "matchedMC(PDG)", [13, 321, -11]),
+        ("Tracks", "mcPDG", [13, 321, -11]),
     ],
 )
 def test_values_worked_out_by_hand(collection, text, expected):
@@ -77,7 +77,8 @@ def test_return_values_by_name_and_key():
     batch = small_batch()
     assert Expression("!TwoB || 'Two-C'.n > 0").passes(batch, None, returned).tolist() == [1, 1, 0]
     assert Expression("TwoB").evaluate(batch, "Vertices", returned).tolist() == [1, 1, 1]
-    Expression("TwoB.anything").check(None, ["TwoB"])
+    with pytest.raises(bf.BillfishError, match="Did you mean 'count'"):
+        Expression("TwoB.cont").check(None, ["TwoB.count"])
     with pytest.raises(bf.BillfishError, match="Did you mean 'TwoB'"):
         Expression("TowB.key").check(None, ["TwoB"])
 
@@ -116,6 +117,7 @@ def test_an_expression_knows_what_it_uses():
         {"own": "extraInfo(PID.e)"},
     )
     assert expression.extra_info_keys == {"PID.e"}
+    assert expression.linked_extra_info_keys == {"a", "b"}
     assert expression.event_extra_info_keys == {"c"}
     assert expression.collections == {"K+:good"}
     assert expression.list_extra_info_keys == {"K+:good": {"d"}}
@@ -152,3 +154,25 @@ def test_users_register_variables(monkeypatch):
     for taken in ("E", "px", "run"):
         with pytest.raises(bf.BillfishError, match="standard variable"):
             named.variable(bf.Particle, name=taken)(share)
+
+
+def test_a_two_body_decay_in_its_rest_frame():
+    """Two photons from a mass M have the energy M / 2 there, and are back to back."""
+    momenta = np.random.default_rng(5).normal(0, 3, (40, 3))
+    four = np.column_stack([momenta, np.linalg.norm(momenta, axis=1)])
+    names, summed = ("px", "py", "pz", "energy"), four[0::2] + four[1::2]
+    photons = bf.Collection(bf.Particle, [0, 10, 40], dict(zip(names, four.T, strict=True)))
+    daughters = {"daughters": bf.Link(photons, np.arange(40), np.arange(0, 41, 2))}
+    pairs = bf.Collection(
+        bf.Particle, [0, 5, 20], dict(zip(names, summed.T, strict=True)), daughters
+    )
+    batch = bf.Batch([0, 1], {"Photons": photons, "Pairs": pairs})
+    for text in (
+        "useRestFrame(daughter(1, p)) - InvM / 2",
+        "useRestFrame(daughterSumOf(cosTheta))",
+        "useRestFrame(E) - InvM",
+        "useRestFrame(daughter(1, index)) - daughter(1, index)",
+        "useRestFrame(countDaughters(isInList(Photons))) - 2",
+    ):
+        Expression(text).check(bf.Particle)
+        assert_allclose(Expression(text).evaluate(batch, pairs), 0, atol=1e-9)
