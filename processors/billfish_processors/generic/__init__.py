@@ -1,0 +1,1 @@
+"""Processors that do what their variables and cuts say, for objects of any type."""

@@ -1,0 +1,65 @@
+"""Rank."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+import billfish as bf
+from billfish.declarations import Port
+from billfish.store.jagged import keep_items
+from billfish.variables.tables import column_name
+from billfish_processors.generic.base import ExpressionProcessor
+
+
+class Rank(ExpressionProcessor):
+    """Rank each event's objects from 1 by a variable. Ties keep their order, and NaN comes last."""
+
+    collection: bf.Reads = bf.reads(..., None, "The objects to rank, of any type.")
+    by: str = bf.parameter(..., "The variable to rank by.", min_length=1)
+    order: Literal["highest", "lowest"] = bf.parameter("highest", "Which value has rank 1.")
+    key: str | None = bf.parameter(
+        None, "The ExtraInfo key of the rank; by default E_rank for the variable E.", min_length=1
+    )
+    shared_ranks: bool = bf.parameter(False, "Equal values have one rank, as in 1, 1, 2.")
+    selected: bf.Writes | None = bf.writes(
+        None, None, "The objects in order of rank.", subset_of="collection"
+    )
+    best: int | None = bf.parameter(None, "Only the ranks up to this are selected.", ge=1, lt=2**31)
+
+    def __init__(self, name: str | None = None, **parameters: Any) -> None:
+        super().__init__(name, **parameters)
+        if self.best is not None and self.selected is None:
+            raise bf.BillfishError(f"{self.name}: best needs selected, a name for the new list.")
+
+    @property
+    def _key(self) -> str:
+        return self.key or f"{column_name(self.by)}_rank"
+
+    def ports(self) -> list[tuple[str, str, Port]]:
+        sets = {self._key: f"The rank by {self.by}, from 1."}
+        return [
+            (parameter, name, replace(port, sets=sets) if parameter == "collection" else port)
+            for parameter, name, port in super().ports()
+        ]
+
+    def expressions(self) -> list[tuple[str, str, str | None]]:
+        return [("by", self.by, self.collection)]
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        objects, values = batch[self.collection], self._numbers("by", batch)
+        values = -values if self.order == "highest" else values
+        rows = np.lexsort((values, objects.event_index))
+        ranks = objects.index_in_event + 1
+        if self.shared_ranks:
+            ranks = _shared_ranks(values[rows], objects.offsets[objects.event_index])
+        objects.extra_info.set(self._key, ranks, rows)
+        if self.selected is not None:
+            keep = ranks <= (self.best or len(ranks))
+            batch[self.selected] = objects.subset(rows[keep], keep_items(objects.offsets, keep))
+
+
+def _shared_ranks(ordered: np.ndarray, event_starts: np.ndarray) -> np.ndarray:
+    previous = np.roll(ordered, 1)
+    changes = np.cumsum((ordered != previous) & ~(np.isnan(ordered) & np.isnan(previous)))
+    return changes - changes[event_starts] + 1

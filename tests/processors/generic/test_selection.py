@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import billfish as bf
+from billfish_processors.generic.filter import Filter
+from billfish_processors.generic.rank import Rank
+from billfish_processors.generic.select import Select
+
+
+def events_of(*energies):
+    return [{"Particles": [bf.Particle.new(energy=e) for e in event]} for event in energies]
+
+
+def energies(result, name):
+    return [[particle.energy for particle in event[name]] for event in result.events]
+
+
+def ranks(result, key="E_rank"):
+    return [[p.extra_info[key] for p in event["Particles"]] for event in result.events]
+
+
+@pytest.mark.parametrize("skip", [True, False])
+def test_filter_returns_its_decision_and_may_skip(skip):
+    processor = Filter(cut="countInList(Particles, hard) >= 2", skip=skip)
+    events = events_of([6, 7], [], [6, 1, np.nan])
+    result = bf.testing.run(processor, events, aliases={"hard": "E > 5"})
+    assert result.returned() == [True, False, False]
+    assert result.skipped == [False, skip, skip]
+
+
+def test_select_makes_a_subset_and_counts_it():
+    processor = Select(collection="Particles", selected="Middle", cut="2 < E <= 7")
+    result = bf.testing.run(processor, events_of([7, 2, 3], [], [np.nan]))
+    assert energies(result, "Middle") == [[7, 3], [], []]
+    assert result.returned() == [2, 0, 0]
+    assert result.events[0]["Middle"][1] == result.events[0]["Particles"][2]
+
+
+def test_a_subset_keeps_its_type_for_the_checks():
+    first = Select(collection="Particles", selected="Hard", cut="E > 1")
+    second = Select("Again", collection="Hard", selected="Harder", cut="d0 > 1")
+    with pytest.raises(bf.BillfishError, match="Again.cut: Particle has no variable 'd0'"):
+        bf.testing.run([first, second], events_of([2]))
+
+
+def test_a_misspelt_rank_is_refused():
+    rank = Rank(collection="Particles", by="E")
+    select = Select(collection="Particles", selected="Best", cut="extraInfo(E_rnak) == 1")
+    with pytest.raises(bf.BillfishError, match="Did you mean 'E_rank'"):
+        bf.testing.run([rank, select], events_of([2]))
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [[4, 3, 1, 2, 5], [], [1]]),
+        ({"order": "lowest"}, [[4, 1, 2, 3, 5], [], [1]]),
+        ({"shared_ranks": True}, [[3, 2, 1, 1, 3], [], [1]]),
+    ],
+)
+def test_ties_keep_their_order_and_nan_comes_last(options, expected):
+    events = events_of([np.nan, 1, 5, 5, np.nan], [], [np.nan])
+    result = bf.testing.run(Rank(collection="Particles", by="E", **options), events)
+    assert ranks(result) == expected
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.integers(0, 3), max_size=5), max_size=4), st.booleans())
+def test_best_agrees_with_sorting_each_event(events, shared):
+    events = [[1], *events]
+    rank = Rank(collection="Particles", by="E", selected="Best", best=2, shared_ranks=shared)
+    ordered = [sorted(event, reverse=True) for event in events]
+    expected = [[e for e in o if e in sorted(set(o))[-2:]] if shared else o[:2] for o in ordered]
+    assert energies(bf.testing.run(rank, events_of(*events)), "Best") == expected
+
+
+def test_best_without_a_list_is_refused():
+    with pytest.raises(bf.BillfishError, match="best needs selected"):
+        Rank(collection="Particles", by="E", best=1)
