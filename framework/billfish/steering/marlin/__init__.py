@@ -1,0 +1,1 @@
+"""Turns Marlin's XML steering into ours."""
