@@ -7,18 +7,6 @@ from billfish_processors.flavour.parameters import Attachment
 from billfish_processors.settings import kernel_settings
 
 
-class BottomAttachment(Attachment):
-    """The attachment that gathers a b hadron's whole decay chain."""
-
-    all_vertex_tracks: bool = bf.parameter(True, "Every track of a secondary vertex does.")
-
-
-class CharmAttachment(Attachment):
-    """The attachment that gathers a c hadron's decay."""
-
-    min_fraction: float = bf.parameter(0.5, "A track's closest approach lies beyond this times D.")
-
-
 class VertexCharge(bf.KernelProcessor):
     """Sum the charge of the tracks along each jet's decay chain; 0 without a secondary vertex."""
 
@@ -34,8 +22,20 @@ class VertexCharge(bf.KernelProcessor):
     tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
     vertices: bf.Reads = bf.reads("Vertices", bf.Vertex, "The jets' secondary vertices.")
     primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "Where the axis starts.")
-    bottom: BottomAttachment = BottomAttachment()
-    charm: CharmAttachment = CharmAttachment()
+    bottom: Attachment = bf.parameter(
+        Attachment(
+            all_vertex_tracks=True,
+            min_fraction=0.1,
+            max_fraction=4.0,
+            max_miss=0.5,
+            min_ip_chi2=3.0,
+        ),
+        "The tracks that BCharge sums.",
+    )
+    charm: Attachment = bf.parameter(
+        Attachment(all_vertex_tracks=True, min_fraction=0.5, max_miss=0.3),
+        "The tracks that CCharge sums.",
+    )
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.flavour.attachment import AttachmentSettings, attached_charges

@@ -5,8 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import billfish as bf
-from billfish_processors.flavour import parameters
 from billfish_processors.flavour.input_names import TAG_INPUTS
+from billfish_processors.flavour.parameters import (
+    Attachment,
+    CorrectedMass,
+    JointProbability,
+    LeadingTracks,
+    VertexProbability,
+)
 from billfish_processors.settings import kernel_settings
 
 if TYPE_CHECKING:
@@ -29,11 +35,13 @@ class FlavourTagInputs(bf.KernelProcessor):
     axis_origin: bf.Reads | None = bf.reads(
         None, bf.Vertex, "Where the attachment axis starts, if not at the primary vertex."
     )
-    joint_probability: parameters.JointProbability = parameters.JointProbability()
-    leading_tracks: parameters.LeadingTracks = parameters.LeadingTracks()
-    attachment: parameters.Attachment = parameters.Attachment()
-    corrected_mass: parameters.CorrectedMass = parameters.CorrectedMass()
-    vertex_probability: parameters.VertexProbability = parameters.VertexProbability()
+    joint_probability: JointProbability = bf.parameter(JointProbability(), "JointProbRPhi and Z.")
+    leading_tracks: LeadingTracks = bf.parameter(LeadingTracks(), "D0Significance1 and the like.")
+    attachment: Attachment = bf.parameter(Attachment(), "The tracks that the next two use.")
+    corrected_mass: CorrectedMass = bf.parameter(CorrectedMass(), "PTCorrectedMass.")
+    vertex_probability: VertexProbability = bf.parameter(
+        VertexProbability(), "SecondaryVertexProbability."
+    )
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.flavour.chains import decay_chains
@@ -61,16 +69,22 @@ class FlavourTag(FlavourTagInputs):
     weights: str = bf.payload("flavour-nets-zvres", "The payload that holds the nine nets.")
 
     def begin(self) -> None:
-        from billfish_processors.flavour.nets import FlavourNets
+        from billfish.mva.weightfile import Weightfile
 
-        self._nets = FlavourNets()
+        # The rehearsal comes before any run, so it has no nets.
+        self._nets: Weightfile | None = None
         super().begin()
 
     def begin_run(self, run: "Run") -> None:
-        self._nets.load(run.payload(self.weights))
+        from billfish_processors.flavour.nets import load_nets
+
+        self._nets = load_nets(run.payload(self.weights))
 
     def process_batch(self, batch: bf.Batch) -> None:
+        from billfish_processors.flavour.nets import apply_nets
+
         super().process_batch(batch)
-        jets = batch[self.jets]
-        for name, values in self._nets.tags(jets).items():
-            jets.extra_info[name] = values
+        if self._nets is not None:
+            jets = batch[self.jets]
+            for name, values in apply_nets(self._nets, jets).items():
+                jets.extra_info[name] = values

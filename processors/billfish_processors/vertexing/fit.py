@@ -62,6 +62,9 @@ class Parabola(NamedTuple):
     weight: Symmetric
 
 
+FLAT = Parabola(0.0, ZERO_VECTOR, ZERO_MATRIX)
+
+
 @inline_kernel
 def prior_parabola(prior: Prior, point: Vector) -> Parabola:
     offset = difference(point, prior.position)

@@ -39,7 +39,7 @@ class IPFit(bf.KernelProcessor):
     )
     beam_spot: BeamSpot | None = bf.parameter(None, "A constraint; by default there is none.")
     min_probability: float = bf.parameter(0.01, "kalman: lowest χ² probability.", ge=0, lt=1)
-    chi2_cut: float = bf.parameter(9.0, "adaptive: the track χ² whose weight is 1/2.", gt=0)
+    chi2_cut: float = bf.parameter(8.0, "adaptive: the track χ² whose weight is 1/2.", gt=0)
 
     sets_on_event = {
         "ip_x": "The collision point's x, mm.",

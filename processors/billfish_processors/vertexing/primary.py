@@ -7,23 +7,27 @@ import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.maths.statistics import chi2_probability, sort_by_falling
-from billfish_processors.maths.vectors import Symmetric, Vector
-from billfish_processors.tracks.helix import closest_point, track_chi2
+from billfish_processors.maths.vectors import Symmetric, Vector, inverse, length, outer, plus_matrix
+from billfish_processors.tracks.helix import closest_point, perigee_momentum, track_chi2, tube
 from billfish_processors.vertexing.fit import (
+    FLAT,
     Fit,
     FitStatus,
     Prior,
     fit_step,
     fit_vertex,
+    plus_tube,
     worst_member,
 )
 from billfish_processors.vertexing.table import store_fit
 
 ADAPTIVE, KALMAN, BEAM_SPOT_ONLY = range(3)
 
-_HEAVY_TAIL_STEPS = 4
+_HEAVY_TAIL_STEPS = 5
 _MAX_ADAPTIVE_STEPS = 30
-_START_TEMPERATURE = 8.0
+_START_TEMPERATURE = 2.0
+#: Above this momentum in GeV, most tracks of a b or c event come from the heavy hadrons.
+_SOFT_MOMENTUM = 2.0
 
 
 class PrimarySettings(NamedTuple):
@@ -114,14 +118,16 @@ def _adaptive_fit(
 ) -> Fit:
     """Reweight by 1 / (1 + exp((χ² - cut) / 2T)) while the temperature T falls to 1.
 
-    Cauchy weights come first: they never vanish, so they find a collision far from the seed.
+    Cauchy weights come first: they never vanish, so they find a collision far from the seed. They
+    favour soft tracks, or the precise ones of a B decay would draw the fit to that.
     """
     point, temperature, step = start, _START_TEMPERATURE, 0
     while True:
         for track in range(len(tracks)):
             chi2 = track_chi2(tracks[track], point)
             if step < _HEAVY_TAIL_STEPS:
-                weights[track] = 1.0 / (1.0 + chi2 / settings.chi2_cut)
+                hardness = (length(perigee_momentum(tracks[track])) / _SOFT_MOMENTUM) ** 2
+                weights[track] = 1.0 / ((1.0 + chi2 / settings.chi2_cut) * (1.0 + hardness))
             else:
                 excess = 0.5 * (chi2 - settings.chi2_cut) / temperature
                 weights[track] = 1.0 / (1.0 + math.exp(excess)) if excess < 30.0 else 0.0
@@ -130,7 +136,24 @@ def _adaptive_fit(
         if fit.status == FitStatus.SINGULAR:
             return fit
         if step == _MAX_ADAPTIVE_STEPS or (temperature == 1.0 and fit.status == FitStatus.OK):
-            return fit_vertex(tracks, members, weights, len(tracks), point, settings.beam_spot)
+            fit = fit_vertex(tracks, members, weights, len(tracks), point, settings.beam_spot)
+            return _with_assignment_errors(fit, tracks, weights)
         if step > _HEAVY_TAIL_STEPS:
             temperature = max(0.5 * temperature, 1.0)
         point = fit.position
+
+
+@kernel
+def _with_assignment_errors(fit: Fit, tracks: np.ndarray, weights: np.ndarray) -> Fit:
+    """Widen the errors for the tracks that may or may not belong.
+
+    The weights are a mixture's probabilities, so the true curvature of its likelihood is the fit's
+    less w (1 - w) g gᵀ for each track of gradient g (Louis, J. R. Stat. Soc. B 44 (1982) 226).
+    """
+    information = inverse(fit.covariance)[0]
+    for track in range(len(tracks)):
+        alone = plus_tube(FLAT, tube(tracks[track], fit.position), 1.0)
+        doubt = weights[track] * (1.0 - weights[track])
+        information = plus_matrix(information, outer(alone.slope), -doubt)
+    covariance, regular = inverse(information)
+    return Fit(fit.position, covariance, fit.chi2, fit.status) if regular else fit

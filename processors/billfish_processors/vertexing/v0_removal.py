@@ -21,9 +21,9 @@ class V0Removal(bf.KernelProcessor):
     )
     primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "The collision point.")
     remaining: bf.Writes = bf.writes("V0FreeTracks", bf.Track, "The tracks that are in no V0.")
-    max_gap: float = bf.parameter(2.0, "The two tracks come this close, mm.", gt=0)
+    max_gap: float = bf.parameter(5.0, "The two tracks come this close, mm.", gt=0)
     max_chi2: float = bf.parameter(50.0, "Largest χ² of a K0S or Λ vertex.", gt=0)
-    min_track_chi2: float = bf.parameter(0.0, "Each track misses the IP by this χ².", ge=0)
+    min_track_chi2: float = bf.parameter(9.0, "Each track misses the IP by this χ².", ge=0)
     min_distance: float = bf.parameter(1.0, "Shortest flight from the IP, mm.", ge=0)
     min_conversion_radius: float = bf.parameter(9.0, "No material lies within this, mm.", ge=0)
     max_pointing_angle: float = bf.parameter(

@@ -91,14 +91,14 @@ def resolved(
     if probe(helices, shape, moved(start, span, 0.5), probes, middle) < level:
         return True
     for end, direction in ((first, -0.1), (second, 0.1)):
-        inner, outer_row = middle, scratch
+        inner = middle
         for tenths in range(1, 5):
             if straight and _lowest_value(shape, probes, inner, end) >= level:
                 break
             point = moved(start, span, 0.5 + direction * tenths)
-            if probe(helices, shape, point, probes, outer_row) < level:
+            if probe(helices, shape, point, probes, scratch) < level:
                 return True
-            inner = outer_row
+            inner = scratch
     return False
 
 

@@ -21,16 +21,16 @@ class ZVTOP(bf.KernelProcessor):
     vertices: bf.Writes = bf.writes(
         "Vertices", bf.Vertex, "Secondary vertices, by jet and then by distance."
     )
-    ip_weight: float = bf.parameter(1.0, "The IP counts as this many tracks.", ge=0)
+    ip_weight: float = bf.parameter(3.0, "The IP counts as this many tracks.", ge=0)
     axis_weight_per_gev: float = bf.parameter(
-        0.125, "K in the weight exp(-K angle²) about the jet axis, per GeV of jet energy.", ge=0
+        0.06, "K in the weight exp(-K angle²) about the jet axis, per GeV of jet energy.", ge=0
     )
-    core_radius: float = bf.parameter(0.05, "No axis weight within this radius, mm.", ge=0)
-    core_offset: float = bf.parameter(0.1, "How far behind the IP a vertex may be, mm.", gt=0)
+    core_radius: float = bf.parameter(0.005, "No axis weight within this radius, mm.", ge=0)
+    core_offset: float = bf.parameter(0.01, "How far behind the IP a vertex may be, mm.", gt=0)
     pair_chi2_cut: float = bf.parameter(10.0, "Largest χ² of each member of a pair.", gt=0, lt=50)
-    trim_chi2_cut: float = bf.parameter(10.0, "Largest χ² of a track in a final vertex.", gt=0)
+    trim_chi2_cut: float = bf.parameter(8.0, "Largest χ² of a track in a final vertex.", gt=0)
     resolver_cut: float = bf.parameter(
-        0.6, "Two maxima are distinct if V dips below this share of the lower.", gt=0, le=1
+        0.7, "Two maxima are distinct if V dips below this share of the lower.", gt=0, le=1
     )
     propagate_errors: bool = bf.parameter(
         True, "Carry track errors to each point. LCFIVertex uses those at the perigee."

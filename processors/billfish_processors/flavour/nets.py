@@ -1,0 +1,52 @@
+"""The nine nets of the flavour tag, and the jets that each of them scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import billfish as bf
+from billfish.conditions.run import Payload
+from billfish.errors import suggestion
+from billfish.mva.weightfile import Weightfile
+from billfish_processors.flavour.input_names import TAG_INPUTS
+
+#: The version of what the inputs mean. Raise it when a definition changes.
+CONTRACT = 1
+#: Columns of the jet that a net may use beside TAG_INPUTS.
+JET_COLUMNS = ("energy", "cos_theta")
+#: Each tag's nets by the start of their names, and the true flavours of its signal and background.
+TAGS = {"BTag": ("b", 5, (4, 1)), "CTag": ("c", 4, (5, 1)), "BCTag": ("bc", 4, (5,))}
+
+
+def nets_and_jets(num_vertices: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
+    """For each net: its tag, its name and the rows of its jets."""
+    for category in (1, 2, 3):
+        rows = np.flatnonzero(np.minimum(num_vertices, 3) == category)
+        for tag, (prefix, _, _) in TAGS.items():
+            yield tag, f"{prefix}_net-{category}vtx", rows
+
+
+def load_nets(payload: Payload) -> Weightfile:
+    """The payload's nets, after checking that all nine are there and can be fed."""
+    nets, known = Weightfile.load(payload, (CONTRACT,)), [*TAG_INPUTS, *JET_COLUMNS]
+    for _, name, _ in nets_and_jets(np.empty(0)):
+        if len(nets[name].outputs) != 1:
+            raise bf.BillfishError(f"The {payload}: the net {name} must have exactly one output.")
+        for feature in nets[name].features:
+            if feature not in known:
+                raise bf.BillfishError(
+                    f"The {payload}: the net {name} takes {feature!r}, which is no input of the "
+                    f"flavour tag. {suggestion(feature, known)}"
+                )
+    return nets
+
+
+def apply_nets(nets: Weightfile, jets: bf.Collection) -> dict[str, np.ndarray]:
+    """BTag, CTag and BCTag of jets that carry TAG_INPUTS."""
+    inputs = {name: jets.extra_info[name] for name in TAG_INPUTS}
+    inputs |= {name: jets[name] for name in JET_COLUMNS}
+    tags = {tag: np.empty(len(jets)) for tag in TAGS}
+    for tag, name, rows in nets_and_jets(inputs["NumVertices"]):
+        net = nets[name]
+        tags[tag][rows] = net.evaluate({feature: inputs[feature][rows] for feature in net.features})
+    return tags

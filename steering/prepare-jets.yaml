@@ -1,0 +1,27 @@
+description: Jets, selected tracks and the collision point, which every vertex finder starts from.
+
+processors:
+  - type: JetFinder
+    name: Jets
+    njets: 2
+  - type: TrackSelector
+    name: Tracks
+    min_hits: {vertex: 3, forward: 3, tracker: 20}
+  - type: IPFit
+  - type: V0Removal
+  - type: TrackSelector
+    name: VertexTracks
+    tracks: V0FreeTracks
+    particles: null
+    selected: VertexTracks
+    max_d0: 5
+    max_z0: 10
+    max_d0_error: 0.25
+    min_pt: 0.15
+  - type: TrueJetFlavour
+
+tables:
+  jets:
+    collection: Jets
+    columns: {jet: index, px: px, py: py, pz: pz, energy: energy, cos_theta: cos_theta}
+  events: {}
