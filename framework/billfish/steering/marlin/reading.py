@@ -87,7 +87,8 @@ class MarlinJob:
             raise place.error(f"the processor {name!r} is listed twice.")
         if name not in self._definitions:
             hint = suggestion(name, self._definitions)
-            raise place.error(f"no processor {name!r} is defined. {hint}")
+            self._notes.leave_out(place, f"no processor {name!r} is defined. {hint}")
+            return
         own = self._definitions[name][0]
         parameters = self._parameters(name, self._definitions[name])
         self._expansion.budget.spend(place, sum(map(len, conditions)))
