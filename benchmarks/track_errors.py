@@ -19,6 +19,7 @@ from billfish_processors.simulation.generator import EventGenerator
 PARAMETERS = {"d0": 0, "z0": 9, "omega": 5, "phi": 2, "tan_lambda": 14}
 MOMENTUM_EDGES = (0.2, 0.5, 1, 2, 5, 15, 250)
 COS_THETA_EDGES = (0, 0.4, 0.7, 0.85, 0.95, 0.99)
+AZIMUTH_EDGES = (0, 20, 50, 90, 135, 180)
 SIGMAS = (3, 5, 10)
 #: Simulated twins of each real track, and the fewest real tracks that make a bin.
 TWINS, FEWEST = 15, 10
@@ -105,7 +106,8 @@ def rate_with_error(passed: np.ndarray) -> str:
     return f"{100 * passed.mean():.2f} ± {100 * error:.2f}"
 
 
-def error_ratios(real: Sample, chosen: np.ndarray, twins: Sample) -> Table:
+def error_ratios(real: Sample, chosen: np.ndarray, twins: Sample) -> dict[str, np.ndarray]:
+    """For each bin, the card's errors over the file's, with a row for each track."""
     own = twins.is_prompt
     errors = np.full((len(chosen) * TWINS, len(PARAMETERS)), np.nan)
     errors[twins.true("event_index")[own]] = twins.errors[own]
@@ -113,15 +115,22 @@ def error_ratios(real: Sample, chosen: np.ndarray, twins: Sample) -> Table:
     found = np.isfinite(errors[:, :, 0]).any(axis=1)
     ratios = np.nanmedian(errors[found], axis=1) / real.errors[chosen[found]]
 
-    table = Table("bin", "tracks", *PARAMETERS, title="Median of the card's error / the file's")
-    table.add_row("all", str(len(ratios)), *map(median_with_error, ratios.T))
-    for name, edges in (("p", MOMENTUM_EDGES), ("cos_theta", COS_THETA_EDGES)):
-        values = np.abs(real.true(name)[chosen[found]])
+    p, cos_theta, phi = (real.true(name)[chosen[found]] for name in ("p", "cos_theta", "phi"))
+    binned = {"all": ratios}
+    for name, values, edges in (
+        ("p", p, MOMENTUM_EDGES),
+        ("cos θ", np.abs(cos_theta), COS_THETA_EDGES),
+        ("p > 5, φ°", np.where(p > 5, np.degrees(phi) % 180, -1), AZIMUTH_EDGES),
+    ):
         for low, high in zip(edges, edges[1:], strict=False):
-            inside = ratios[(values >= low) & (values < high)]
-            if len(inside) >= FEWEST:
-                label = f"{name} {low}-{high}"
-                table.add_row(label, str(len(inside)), *map(median_with_error, inside.T))
+            binned[f"{name} {low}-{high}"] = ratios[(values >= low) & (values < high)]
+    return {label: inside for label, inside in binned.items() if len(inside) >= FEWEST}
+
+
+def ratio_table(binned: dict[str, np.ndarray]) -> Table:
+    table = Table("bin", "tracks", *PARAMETERS, title="Median of the card's error / the file's")
+    for label, ratios in binned.items():
+        table.add_row(label, str(len(ratios)), *map(median_with_error, ratios.T))
     return table
 
 
@@ -183,7 +192,7 @@ def main() -> None:
             tails[name] = sample.significances()[sample.is_prompt]
             seen = sample.has_vertex_hits[sample.is_prompt]
             tails[f"{name}, with vertex hits"] = tails[name][seen]
-        print(path.name, error_ratios(real, chosen, twins))
+        print(path.name, ratio_table(error_ratios(real, chosen, twins)))
         print(scatter_table(real, twins))
         print(tail_table("Tracks from the collision point", tails))
         displaced = {"file": light_significances(real), "card, top pairs": light}

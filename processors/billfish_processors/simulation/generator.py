@@ -1,10 +1,10 @@
 """The processor that makes e+e- collisions."""
 
 import functools
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import NonNegativeFloat
+import pydantic
 
 import billfish as bf
 from billfish_processors.simulation.event_record import Events, slimmed
@@ -31,6 +31,8 @@ _HADRONIC = ("d", "u", "s", "c", "b")
 _CHOICES = {"quarks": "qq", "z_decays": "zh", "higgs_decays": "zh", "top_decays": "ttbar"}
 _TRUE_IP = ("true_ip_x", "true_ip_y", "true_ip_z")
 
+Width = Annotated[float, pydantic.Field(ge=0, le=1000)]
+
 
 class EventGenerator(bf.Processor):
     """Generate e+e- collisions with Pythia 8: quark pairs, ZH or top pairs."""
@@ -56,7 +58,7 @@ class EventGenerator(bf.Processor):
     top_decays: Literal["all", "hadronic"] | None = bf.parameter(
         None, "For ttbar: how the W bosons decay. All ways if unset."
     )
-    beam_spot: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat] = bf.parameter(
+    beam_spot: tuple[Width, Width, Width] = bf.parameter(
         (0.0005, 0.00001, 0.2), "Gaussian widths of the collision point in x, y and z, mm."
     )
     settings: list[str] = bf.parameter([], "Pythia settings, applied after all the above.")
