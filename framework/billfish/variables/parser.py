@@ -13,7 +13,7 @@ from billfish.variables.nodes import Call, Chain, Element, Follow, Name, Node, N
 #: Characters in one expression or alias.
 MAX_LENGTH = 10_000
 #: Characters in an expression once its aliases are written out.
-MAX_EXPANDED_LENGTH = 50_000
+MAX_EXPANDED_LENGTH = 20_000
 #: Levels of brackets, calls, links, signs and aliases inside one another.
 MAX_NESTING = 32
 

@@ -14,7 +14,7 @@ from billfish.steering.marlin.draft import Draft, Unmappable, log_level
 from billfish.steering.marlin.notes import Notes, printable
 from billfish.steering.marlin.reading import MarlinJob, MarlinProcessor, Overrides
 from billfish.steering.nodes import Budget, Text
-from billfish.steering.splice import MAX_ENTRIES, find_steering
+from billfish.steering.splice import find_steering
 from billfish.steering.values import plain
 from billfish.steering.yaml_text import parse_file
 
@@ -92,8 +92,6 @@ def _require(given: Iterable[str], known: set[str], what: str) -> None:
 
 
 def _map(draft: Draft, processor: MarlinProcessor, job: MarlinJob) -> None:
-    if len(draft.entries) > MAX_ENTRIES:
-        raise processor.place.error(f"more than the limit of {MAX_ENTRIES} processors.")
     try:
         if processor.type not in MAPPINGS:
             raise Unmappable(_UNNEEDED.get(processor.type, "billfish has no counterpart"))

@@ -10,6 +10,7 @@ from billfish.steering.marlin.notes import Notes
 from billfish.steering.marlin.parameters import Parameters
 from billfish.steering.marlin.reading import MarlinProcessor
 from billfish.steering.settings import Settings
+from billfish.steering.splice import MAX_ENTRIES
 from billfish.variables.parser import CONSTANTS
 
 Entry = dict[str, Any]
@@ -88,6 +89,8 @@ class Draft:
         return entry
 
     def add_always(self, type: str, name: str, /, **parameters: Any) -> Entry:
+        if len(self.entries) >= MAX_ENTRIES:
+            raise self.source.place.error(f"more than the limit of {MAX_ENTRIES} processors.")
         entry = {"type": type, "name": self.free_name(name), **_written(parameters)}
         self.entries.append(entry)
         return entry

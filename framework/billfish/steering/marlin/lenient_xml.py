@@ -138,7 +138,6 @@ class _Parser:
             element.attributes[found[1]] = _decoded(found[2] or found[3] or found[4] or "")
         if not (ending := self._take(_START_END)):
             raise element.place.error(f"<{element.tag}> lacks a quote or its closing >.")
-        self._budget.spend(element.place)
         self._open[-1].children.append(element)
         if not ending[1]:
             self._open.append(element)
@@ -156,6 +155,7 @@ class _Parser:
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self._text, self._position):
             self._position = found.end()
+            self._budget.spend(self._place)
             if lines := found[0].count("\n"):
                 self._place = replace(self._place, line=(self._place.line or 1) + lines)
         return found

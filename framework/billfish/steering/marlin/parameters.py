@@ -108,4 +108,6 @@ def _finite(word: str) -> float:
 
 
 def _c_integer(word: str) -> int:
-    return int(word, 8 if re.fullmatch(r"[-+]?0\d+", word) else 0)
+    if abs(number := int(word, 8 if re.fullmatch(r"[-+]?0\d+", word) else 0)) >= 2**62:
+        raise ValueError(word)
+    return number

@@ -1,6 +1,6 @@
 """What Marlin would run for a steering file: its processors in order, and its globals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from billfish.steering.nodes import Place, Text
 
 #: Values from the command line: by "constant", "global" or a processor's name, then by key.
 Overrides = Mapping[str, Mapping[str, str]]
+#: Finding the nearest name takes time in proportion to the number of names.
+_NOTES_WITH_HINTS = 10
 
 
 @dataclass
@@ -78,16 +80,14 @@ class MarlinJob:
 
     def _members(self, group: str, place: Place) -> list[str]:
         if group not in self._groups:
-            hint = suggestion(group, self._groups)
-            self._notes.leave_out(place, f"no group {group!r} is defined. {hint}")
+            self._undefined("group", group, self._groups, place)
         return self._groups.get(group, [])
 
     def _add(self, name: str, place: Place, conditions: tuple[Text, ...]) -> None:
         if name in self.processors:
             raise place.error(f"the processor {name!r} is listed twice.")
         if name not in self._definitions:
-            hint = suggestion(name, self._definitions)
-            self._notes.leave_out(place, f"no processor {name!r} is defined. {hint}")
+            self._undefined("processor", name, self._definitions, place)
             return
         own = self._definitions[name][0]
         parameters = self._parameters(name, self._definitions[name])
@@ -95,6 +95,10 @@ class MarlinJob:
         self.processors[name] = MarlinProcessor(
             name, own.attribute("type"), own.place, parameters, conditions
         )
+
+    def _undefined(self, kind: str, name: str, known: Iterable[str], place: Place) -> None:
+        hint = suggestion(name, known) if len(self._notes.unmapped) < _NOTES_WITH_HINTS else ""
+        self._notes.leave_out(place, f"no {kind} {name!r} is defined. {hint}".rstrip())
 
     def _parameters(self, owner: str, holders: list[Element]) -> Parameters:
         parameters = Parameters(owner, self._notes)
