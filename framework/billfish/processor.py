@@ -15,7 +15,7 @@ import pydantic
 from numpy.typing import ArrayLike
 from pydantic.fields import FieldInfo
 
-from billfish.declarations import Port, port_of
+from billfish.declarations import Port, parameter, port_of
 from billfish.errors import BillfishError
 from billfish.loop.accumulators import ACCUMULATORS
 from billfish.store.batch import Batch, InputFile
@@ -65,6 +65,7 @@ class Processor:
         self.output: Any = None
         #: Whether it has asked for random numbers, which repeat where event numbers do.
         self.draws_random_numbers = False
+        self.__generator: tuple[tuple[int, ...], np.random.Generator] | None = None
         for attribute, accumulator in inspect.getmembers(type(self), _is_accumulator):
             setattr(self, attribute, copy.deepcopy(accumulator))
         vars(self).update(self.parameter_model()(**parameters))
@@ -74,7 +75,7 @@ class Processor:
     def parameter_model(cls) -> type[Parameters]:
         """The parameters as a pydantic model, from which validation, help and docs all come."""
         fields: dict[str, Any] = {
-            name: (annotation, getattr(cls, name, ...))
+            name: (annotation, _declaration(cls, name))
             for name, annotation in typing.get_type_hints(cls, include_extras=True).items()
             if not name.startswith("_")
             and ClassVar not in (annotation, typing.get_origin(annotation))
@@ -91,7 +92,21 @@ class Processor:
                 raise BillfishError(
                     f"{cls.__name__} cannot have a parameter {name!r}: billfish uses that name."
                 )
-        return pydantic.create_model(cls.__name__, __base__=Parameters, **fields)
+        try:
+            model = pydantic.create_model(cls.__name__, __base__=Parameters, **fields)
+            model.model_rebuild()
+        except pydantic.PydanticSchemaGenerationError as error:
+            raise BillfishError(
+                f"{cls.__name__}: {error.message.partition('. ')[0]}. Annotated attributes are "
+                "parameters; begin the name of any other with an underscore."
+            ) from None
+        return model
+
+    def join_job(self, seed: int, output: Any) -> None:
+        """Called by the loop before `begin`. It forgets any earlier job of this instance."""
+        self.job_seed, self.__generator = seed, None
+        self.counts.clear()
+        self.offer(output=output)
 
     def offer(self, **services: Any) -> None:
         """Set attributes for the loop, except those whose names are parameters here."""
@@ -105,10 +120,10 @@ class Processor:
     def ports(self) -> list[tuple[str, str, Port]]:
         """(parameter, collection or payload name, declaration) for all that this instance uses."""
         found = []
-        for parameter, field in self.parameter_model().model_fields.items():
-            if (port := port_of(field)) and (value := getattr(self, parameter)) is not None:
+        for key, field in self.parameter_model().model_fields.items():
+            if (port := port_of(field)) and (value := getattr(self, key)) is not None:
                 names = [value] if isinstance(value, str) else value
-                found += [(parameter, name, port) for name in names]
+                found += [(key, name, port) for name in names]
         return found
 
     def expressions(self) -> list[tuple[str, str, str | None]]:
@@ -151,8 +166,23 @@ class Processor:
         return mixed ^ (mixed >> np.uint64(31))
 
     def random(self, event: Event) -> np.random.Generator:
-        """Random numbers for one event, whatever the batch size or the events skipped."""
-        return np.random.default_rng(self.seeds(event.experiment, event.run, event.event))
+        """The event's generator, whatever the batch size or the events skipped."""
+        # A second call must go on drawing, and not start the same numbers again.
+        identity = event.batch.file.index, event.entry, event.experiment, event.run, event.event
+        if self.__generator is None or self.__generator[0] != identity:
+            self.__generator = identity, np.random.default_rng(self.seeds(*identity[2:]))
+        return self.__generator[1]
+
+
+def _declaration(cls: type, name: str) -> Any:
+    """A subclass that only gives a new default keeps the description, limits and type of object."""
+    given = [vars(base)[name] for base in cls.__mro__ if name in vars(base)] or [...]
+    declared = next((each for each in given if isinstance(each, FieldInfo)), None)
+    if declared is None or declared is given[0]:
+        return given[0]
+    renewed = parameter(given[0], declared.description or "")
+    renewed.metadata += declared.metadata
+    return renewed
 
 
 def _is_accumulator(member: object) -> bool:

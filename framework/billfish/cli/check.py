@@ -5,11 +5,19 @@ from typing import Annotated
 
 import typer
 
-from billfish.cli.options import GlobaltagOption, InputOption, SetOption, SteeringArgument
+from billfish.cli.options import (
+    GlobaltagOption,
+    InputOption,
+    MoreInputs,
+    SetOption,
+    SteeringArgument,
+    all_inputs,
+)
 
 
 def check(
     steering: SteeringArgument,
+    more_inputs: MoreInputs = None,
     input: InputOption = None,
     globaltag: GlobaltagOption = None,
     overrides: SetOption = None,
@@ -34,7 +42,11 @@ def check(
     from billfish.loop.reporting import job_log
     from billfish.steering.job import load_job
 
-    job = load_job(steering, overrides or (), {"input": input or None, "globaltags": globaltag})
+    job = load_job(
+        steering,
+        overrides or (),
+        {"input": all_inputs(input, more_inputs), "globaltags": globaltag},
+    )
     with job_log(job), contextlib.ExitStack() as resources:
         sources = sources_to_check(job, bool(input), resources)
         flow = check_dataflow(job, sources)[0]

@@ -61,14 +61,17 @@ def main() -> None:
         os.environ.setdefault(variable, "1")
     # Imports make many objects and little garbage, and the loop collects after each batch.
     gc.set_threshold(200_000)
-    signal.signal(signal.SIGTERM, _terminate)
+    for number in signal.Signals:
+        # One that is ignored, as under nohup, stays so.
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
     try:
         app(prog_name="billfish")
     except Exception as error:
         print(describe(error), file=sys.stderr)
         sys.exit(1)
-    except _Terminated:
-        sys.exit(128 + signal.SIGTERM)
+    except _Terminated as terminated:
+        sys.exit(128 + terminated.args[0])
     finally:
         # Spares the interpreter a last search for cycles among everything that was imported.
         gc.freeze()
@@ -81,7 +84,9 @@ def describe(error: Exception) -> str:
     users = users_traceback(error)
     if isinstance(error, BillfishError) and not (users and isinstance(error, MissingName)):
         return "\n".join([f"billfish: error: {error}", *getattr(error, "__notes__", [])])
-    return "".join(traceback.format_exception(None, error, users or error.__traceback__)).rstrip()
+    # A syntax error shows its own place, and has no frame in the user's file.
+    shown = None if isinstance(error, SyntaxError) else error.__traceback__
+    return "".join(traceback.format_exception(None, error, users or shown)).rstrip()
 
 
 class _Terminated(BaseException):
@@ -89,4 +94,4 @@ class _Terminated(BaseException):
 
 
 def _terminate(number: int, frame: FrameType | None) -> None:
-    raise _Terminated
+    raise _Terminated(number)

@@ -71,9 +71,11 @@ def new(
 ) -> None:
     """Write a processor to start from, with its test and a steering file."""
     module = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
-    if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or keyword.iskeyword(name) or name == "bf":
-        raise BillfishError(f"{name!r} cannot name a class. Try a name such as CountLeptons.")
-    if keyword.iskeyword(module) or module in {*sys.stdlib_module_names, "billfish"}:
+    if not re.fullmatch(r"[A-Z]\w*", name, re.ASCII) or keyword.iskeyword(name):
+        raise BillfishError(
+            f"{name!r} cannot name a class. Begin with a capital, as in CountLeptons."
+        )
+    if keyword.iskeyword(module) or _is_installed(module):
         module += "_processor"
     files = {
         folder / f"{module}.py": _PROCESSOR,
@@ -92,3 +94,9 @@ def new(
     code, test, steering = files
     print(f"Wrote {code}, {test} and {steering}. Next:")
     print(f"  pytest {test}\n  billfish run {steering} -i FILE -o {module}.root")
+
+
+def _is_installed(module: str) -> bool:
+    from importlib import metadata
+
+    return module in sys.stdlib_module_names or module in metadata.packages_distributions()

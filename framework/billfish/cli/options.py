@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from billfish.errors import BillfishError
+
 SteeringArgument = Annotated[
     str, typer.Argument(metavar="STEERING", help="A steering file, or the name of a shipped one.")
 ]
@@ -28,3 +30,14 @@ SetOption = Annotated[
         help="Override a parameter, a top-level key, or constants.name.",
     ),
 ]
+MoreInputs = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+
+
+def all_inputs(inputs: list[str] | None, more: list[str] | None) -> list[str] | None:
+    """A shell turns `-i *.slcio` into one option and further bare arguments."""
+    if more and len(inputs or ()) != 1:
+        raise BillfishError(
+            f"unexpected argument {more[0]!r}. Give each input its own -i, "
+            "and put quotes around a pattern."
+        )
+    return [*inputs, *(more or ())] if inputs else None

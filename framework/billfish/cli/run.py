@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from billfish.cli.options import GlobaltagOption, InputOption, SetOption, SteeringArgument
+from billfish.cli.options import (
+    GlobaltagOption,
+    InputOption,
+    MoreInputs,
+    SetOption,
+    SteeringArgument,
+    all_inputs,
+)
 
 
 def _count(*flags: str, help: str, least: int = 0) -> typer.models.OptionInfo:
@@ -14,6 +21,7 @@ def _count(*flags: str, help: str, least: int = 0) -> typer.models.OptionInfo:
 
 def run(
     steering: SteeringArgument,
+    more_inputs: MoreInputs = None,
     input: InputOption = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
@@ -38,7 +46,7 @@ def run(
     from billfish.steering.job import load_job
 
     options = {
-        "input": input or None,
+        "input": all_inputs(input, more_inputs),
         "output": output,
         "max_events": max_events,
         "skip_events": skip,

@@ -29,6 +29,15 @@ class Counter:
     def merge(self, other: "Counter") -> None:
         self.value += other.value
 
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.value, specification)
+
     def __repr__(self) -> str:
         return f"Counter({self.value})"
 
@@ -115,8 +124,8 @@ class Histogram:
 
 def _edges(axis: tuple[int, float, float] | Sequence[float] | np.ndarray) -> np.ndarray:
     if isinstance(axis, tuple):
-        bins, low, high = axis
-        axis = np.linspace(low, high, bins + 1)
+        regular = len(axis) == 3 and isinstance(axis[0], int | np.integer) and axis[0] > 0
+        axis = np.linspace(axis[1], axis[2], int(axis[0]) + 1) if regular else []
     edges = np.array(axis, np.float64)
     if edges.ndim != 1 or len(edges) < 2 or not (np.diff(edges) > 0).all():
         raise ValueError("an axis is a tuple (bins, low, high) or a list of rising edges")

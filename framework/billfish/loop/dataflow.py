@@ -31,7 +31,7 @@ STANDARD: dict[str, type[Record]] = {
 INPUT = "input"
 
 _log = logging.getLogger(__name__)
-_QUALIFIED_NAME = re.compile(r"(?<![\w.])([A-Za-z_]\w*)(?:\.([A-Za-z_]\w*))?")
+_BARE_NAME = re.compile(r"[\w.]+")
 
 
 @dataclass
@@ -90,7 +90,7 @@ class DataFlow:
                 self._types[name] = port.type or inherited or Record
                 self._producers[name] = processor.name
                 self.stages[-1].writes.append(name)
-        self.keys.passed(processor)
+        self.keys.passed()
         if _returns_a_value(processor):
             self._return_values.add(processor.name)
         self._return_values.update(f"{processor.name}.{key}" for key in processor.returns)
@@ -124,7 +124,7 @@ class DataFlow:
                 f"{label}: needs {port.type.__name__} objects, but {name!r} holds {kind.__name__}."
             )
         self.stages[-1].reads[name] = self._producers.get(name, INPUT)
-        self.keys.need(port.needs, name, place, label)
+        self.keys.use(port.needs, name, place, label, needed=not port.optional)
 
     def _absence(self, name: str, optional: bool) -> str | None:
         """Why a collection that nothing has provided so far is a mistake, if it is one."""
@@ -148,16 +148,12 @@ class DataFlow:
 
     def _with_return_values(self, text: str, of: str | None, place: Place, label: str) -> None:
         """Check an expression that may also use what the earlier processors return."""
-        processors = {step.processor.name: step.processor for step in self._job.steps}
+        processors = {step.processor.name for step in self._job.steps}
         earlier = {stage.name for stage in self.stages[:-1]}
         note = ""
-        for name, key in _QUALIFIED_NAME.findall(text):
-            if name in earlier and key and key not in processors[name].returns:
-                hint = suggestion(key, processors[name].returns)
-                raise place.error(f"{label}: {name} lists no {key!r} in `returns`. {hint}")
-            if name in processors and name not in self._return_values and not key:
-                reason = "returns no single value" if name in earlier else "has not run by then"
-                note = f" The processor {name} {reason}."
+        for name in sorted(processors.intersection(_BARE_NAME.findall(text)) - self._return_values):
+            reason = "returns no single value" if name in earlier else "has not run by then"
+            note = f"\nThe processor {name} {reason}."
         try:
             self._expression(text, of, place, label, self._return_values)
         except BillfishError as error:
@@ -175,12 +171,10 @@ class DataFlow:
             expression.check(kind, returned, self._types)
         except BillfishError as error:
             raise place.error(f"{label}: {error}") from None
-        self.keys.need(expression.event_extra_info_keys, None, place, label)
-        for name, keys in (
-            *expression.list_extra_info_keys.items(),
-            (of, expression.extra_info_keys),
-        ):
-            self.keys.need(keys, name, place, label)
+        self.keys.use(expression.event_extra_info_keys, None, place, label)
+        self.keys.use(expression.extra_info_keys, of, place, label)
+        for name, keys in expression.list_extra_info_keys.items():
+            self.keys.use(keys, name, place, label)
 
     def _parsed(self, text: str, place: Place, label: str) -> Expression:
         try:

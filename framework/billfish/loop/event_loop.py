@@ -54,9 +54,7 @@ class EventLoop:
 
     def begin(self) -> None:
         for step in self.steps:
-            step.processor.job_seed = self._settings.seed
-            step.processor.counts.clear()
-            step.processor.offer(output=self._writer)
+            step.processor.join_job(self._settings.seed, self._writer)
             step.call("begin")
 
     def process(self, sources: Iterable[Source], advance: Callable[[int], None]) -> None:
@@ -92,7 +90,7 @@ class EventLoop:
             step.run(batch, chosen, return_values)
             skipped.append(before & ~batch.active)
             if (batch.stops_job, batch.end) != end:
-                self.stopped_by = step.processor.name
+                self._note_stop(step, int(read[batch.end :].sum()))
         for step, events in zip(self.steps, skipped, strict=True):
             step.skipped += int(events[: batch.end].sum())
         self._unseen_keys = {use: None for use in self._unseen_keys if not use.is_in(batch)}
@@ -104,8 +102,6 @@ class EventLoop:
         self._leave_run()
         for step in self.steps:
             step.call("end")
-        if self.stopped_by:
-            _log.info("%s ended the job.", self.stopped_by)
         for use in self._unseen_keys:
             _log.warning("%s: nothing ever had the ExtraInfo %r.", use.where, use.key)
 
@@ -115,6 +111,17 @@ class EventLoop:
             start = time.perf_counter()
             self._writer.close(provenance)
             self.write_seconds += time.perf_counter() - start
+
+    def _note_stop(self, step: Step, later_events: int) -> None:
+        self.stopped_by = step.processor.name
+        _log.info("%s ends the job.", self.stopped_by)
+        if later_events and step is not self.steps[0]:
+            _log.warning(
+                "The processors before %s had already seen up to %d later events, which their own "
+                "counts, histograms and ntuples include. Put it first, or give --batch-size 1.",
+                self.stopped_by,
+                later_events,
+            )
 
     def _enter_run(self, batch: Batch) -> None:
         run = self._run

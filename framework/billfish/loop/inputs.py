@@ -151,7 +151,7 @@ def sources_to_check(
 ) -> Sequence[Source]:
     """The sources for `billfish check`, which opens files only if asked."""
     if with_files:
-        return open_sources(job, input_paths(job), resources)
+        return open_sources(job, input_paths(job)[0], resources)
     Picks(job)
     generates = any(step.processor.generates for step in job.steps)
     return [GeneratedSource(job.settings, 1)] if generates else []

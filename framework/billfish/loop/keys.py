@@ -1,13 +1,16 @@
 """The check of ExtraInfo keys.
 
-A processor need not declare its keys, so an unknown one is refused only if a later processor
-declares it or if it looks like a slip. Any other is watched, and reported if it never appears.
+A processor need not declare its keys, and a missing key is NaN in a cut. So an unknown key is
+refused only if a later processor declares it, if it looks like a slip, or if it is `needed` and
+nothing could have set it. Any other is watched, and reported if it never appears.
 """
 
 import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from billfish.loop.blame import is_own_module
 from billfish.loop.inputs import FileSource, Source
 from billfish.loop.spelling import near_miss
 from billfish.processor import Processor
@@ -35,39 +38,42 @@ class KeyCheck:
     def __init__(self, job: Job, source: Source | None) -> None:
         #: The uses that no declaration accounts for.
         self.unexplained: list[KeyUse] = []
-        self._source = source
+        self._file = source if isinstance(source, FileSource) and source.n_planned else None
         self._earlier: list[Processor] = []
+        #: The first of these is the one being checked.
         self._later = [step.processor for step in job.steps]
 
-    def passed(self, processor: Processor) -> None:
-        self._later.remove(processor)
-        self._earlier.append(processor)
+    def passed(self) -> None:
+        """Move on to the next processor."""
+        self._earlier.append(self._later.pop(0))
 
-    def need(self, keys: Iterable[str], collection: str | None, place: Place, label: str) -> None:
-        for key in sorted(keys):
-            earlier = _declared(self._earlier, collection is None)
-            if key in earlier:
+    def use(
+        self, keys: Iterable[str], of: str | None, place: Place, label: str, needed: bool = False
+    ) -> None:
+        """Check keys that are read on the collection `of`, or on the event if that is None."""
+        declared = _declared(self._earlier, of is None)
+        for key in sorted(set(keys) - set(declared)):
+            self.unexplained.append(KeyUse(key, of, f"{place}: {label}"))
+            if any(_spells_out(each, key) for each in self._earlier) or key in self._input_keys:
                 continue
-            later = _declared(self._later[1:], collection is None).get(key)
-            meant = near_miss(key, earlier)
-            if (later or meant) and not self._may_be_undeclared(key):
-                raise place.error(
-                    f"{label}: the ExtraInfo {key!r} is set by {later}, which runs later."
-                    if later
-                    else f"{label}: nothing sets the ExtraInfo {key!r}. Did you mean {meant!r}?"
-                )
-            self.unexplained.append(KeyUse(key, collection, f"{place}: {label}"))
+            hint = "" if self._file else " If the input has it, check with -i FILE."
+            if later := _declared(self._later[1:], of is None).get(key):
+                cause = f"is set by {later}, which runs later.{hint}"
+            elif meant := near_miss(key, {*declared, *self._input_keys}):
+                cause = f"is set by nothing. Did you mean {meant!r}?{hint}"
+            elif needed and self._file and all(map(_is_built_in, self._earlier)):
+                cause = f"is neither in {self._file.file.name} nor set by an earlier processor."
+            else:
+                continue
+            raise place.error(f"{label}: the ExtraInfo {key!r} {cause}")
 
-    def _may_be_undeclared(self, key: str) -> bool:
-        """Whether an earlier processor's code spells out the key, or the input has it."""
-        for processor in self._earlier:
-            for _, method in inspect.getmembers(type(processor), inspect.isfunction):
-                if key in method.__code__.co_consts:
-                    return True
-        if not (isinstance(self._source, FileSource) and self._source.n_planned):
-            return False
-        with self._source.peek() as batch:
-            return any(KeyUse(key, name, "").is_in(batch) for name in (None, *batch.names))
+    @cached_property
+    def _input_keys(self) -> set[str]:
+        if self._file is None:
+            return set()
+        with self._file.peek() as batch:
+            holders = [batch.extra_info, *(batch[name].extra_info for name in batch.names)]
+            return {key for holder in holders for key in holder}
 
 
 def _declared(processors: list[Processor], on_event: bool) -> dict[str, str]:
@@ -75,3 +81,17 @@ def _declared(processors: list[Processor], on_event: bool) -> dict[str, str]:
     if on_event:
         return {key: each.name for each in processors for key in each.sets_on_event}
     return {key: each.name for each in processors for *_, port in each.ports() for key in port.sets}
+
+
+def _is_built_in(processor: Processor) -> bool:
+    return is_own_module(type(processor).__module__)
+
+
+def _spells_out(processor: Processor, key: str) -> bool:
+    """Whether a user's processor has the key in its code or parameters, and so may well set it."""
+    if _is_built_in(processor):
+        return False
+    methods = inspect.getmembers(type(processor), inspect.isfunction)
+    texts = [constant for _, method in methods for constant in method.__code__.co_consts]
+    texts += processor.parameter_values().values()
+    return any(isinstance(text, str) and text == key for text in texts)

@@ -13,13 +13,17 @@ MAX_LIST_BYTES = 64 << 20
 _LIST_SUFFIXES = (".txt", ".list")
 
 
-def input_paths(job: Job) -> list[Path]:
-    """The inputs in the order given, with each pattern's matches sorted by name."""
-    paths = []
+def input_paths(job: Job) -> tuple[list[Path], list[Path]]:
+    """The inputs in the order given, with a pattern's matches sorted; and the file lists read."""
+    paths, lists = [], []
     for index, written in enumerate(job.settings.input):
         for path in _matches(written, job.root.place_of("input", index)):
-            paths += _listed(path) if path.suffix.lower() in _LIST_SUFFIXES else [path]
-    return paths
+            if path.suffix.lower() in _LIST_SUFFIXES:
+                lists.append(path)
+                paths += _listed(path)
+            else:
+                paths.append(path)
+    return paths, lists
 
 
 def _matches(written: str, place: Place) -> list[Path]:
@@ -33,7 +37,7 @@ def _matches(written: str, place: Place) -> list[Path]:
     names = glob.glob(os.path.expanduser(written), root_dir=place.folder, recursive=True)
     if found := [path for name in sorted(names) if (path := place.folder / name).is_file()]:
         return found
-    raise place.error(f"no file matches {path}.")
+    raise place.error(f"{path}: no such file, and no file matches it as a pattern.")
 
 
 def _listed(path: Path) -> list[Path]:

@@ -67,8 +67,8 @@ def run(
 def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool) -> Summary:
     """Leaving `resources` discards whatever has not been published, however the job ends."""
     with job_log(job) as messages, contextlib.ExitStack() as resources:
-        paths = input_paths(job)
-        writer, summary_file = _open_outputs(job, summary_path, overwrite, paths, resources)
+        paths, lists = input_paths(job)
+        writer, summary_file = _open_outputs(job, summary_path, overwrite, paths + lists, resources)
         sources = open_sources(job, paths, resources)
         flows = check_dataflow(job, sources)
         conditions = open_conditions(job, sources)

@@ -87,8 +87,9 @@ class Step:
         shown = batch if selection is None else selection.batch
         before = set(batch.written)
         returned = self.processor.process_batch(shown)
-        for name in set(shown.written) - before - set(self._writes):
-            if name in shown.inputs or name in shown.aliases:
+        for name in set(shown.written) - before:
+            shown[name].verify()
+            if name not in self._writes and (name in shown.inputs or name in shown.aliases):
                 raise BillfishError(f"to shadow the input's {name!r}, declare it with bf.Writes.")
         if selection is not None:
             selection.scatter()

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from billfish.errors import suggestion
-from billfish.steering.nodes import Budget, Items, Section, Text
+from billfish.steering.nodes import Budget, Items, Section, Text, Typed
+from billfish.steering.values import as_yaml
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}$]*)(\}?)")
 
@@ -18,6 +19,8 @@ def defined(own: Section, outer: Mapping[str, Any], budget: Budget) -> dict[str,
             raise name.place.error(f"the constant {str(name)!r} must be one value or a list.")
         if name not in outer:
             constants[name] = substituted(value, constants, budget)
+        elif isinstance(value, Items) and isinstance(outer[name], Typed):
+            constants[name] = as_yaml(outer[name])
     return constants
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import inspect
 import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from billfish.declarations import parameter
-from billfish.errors import suggestion
+from billfish.errors import BillfishError, suggestion
 from billfish.processor import Parameters, Processor
 from billfish.steering.builder import Steering
 from billfish.steering.nodes import Place, Section, Text, Typed, from_python, is_null
@@ -152,11 +153,13 @@ def _configured(splice: Splice) -> list[Configured]:
     classes = {entry: _class_of(entry) for entry in splice.entries}
     for group in reversed(splice.groups):
         _share_parameters(group, {e: cls for e, cls in classes.items() if group in e.groups})
-    steps = []
+    steps: list[Configured] = []
     for entry, cls in classes.items():
         conditions, levels = zip(*(controls[e] for e in (*entry.groups, entry)), strict=True)
         level = next(filter(None, reversed(levels)), None)
         processor = _instance(entry, cls)
+        if any(step.processor is processor for step in steps):
+            raise entry.keys.place.error(f"one instance of {cls.__name__} is listed twice.")
         steps.append(Configured(processor, entry.keys, tuple(filter(None, conditions)), level))
     return steps
 
@@ -210,12 +213,24 @@ def _instance(entry: Entry, cls: type[Processor]) -> Processor:
         [*model.model_fields, "if", "log_level", "name"], f"{entry.name}: no parameter"
     )
     if not isinstance(given, Processor):
-        return validated(functools.partial(cls, entry.name), model, entry.keys, entry.name)
+        return validated(functools.partial(_made, cls, entry.name), model, entry.keys, entry.name)
     if entry.keys:
         values = validated(model, model, entry.keys, entry.name, base=given)
         vars(given).update({str(key): getattr(values, key) for key in entry.keys})
     given.name = entry.name
     return given
+
+
+def _made(cls: type[Processor], name: str, /, **parameters: Any) -> Processor:
+    accepted = inspect.signature(cls.__init__).parameters.values()
+    if any(each.kind is each.VAR_KEYWORD for each in accepted):
+        processor = cls(name=name, **parameters)
+        if hasattr(processor, "counts"):
+            return processor
+    raise BillfishError(
+        f"{cls.__name__}.__init__ must pass **parameters on to bf.Processor's. "
+        "State is more simply set up in begin(self)."
+    )
 
 
 def _nested(steps: list[Configured], depth: int, names: set[str]) -> list[dict[str, Any]]:

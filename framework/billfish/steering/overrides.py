@@ -1,5 +1,6 @@
 """`--set Name.parameter=value`, and the same for groups, constants and top-level keys."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,8 @@ from billfish.steering.nodes import Patch, Place, Section, Text, Typed, from_pyt
 from billfish.steering.settings import Settings
 from billfish.steering.splice import Splice
 from billfish.steering.values import as_yaml
+
+_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ def apply_override(override: Override, splice: Splice) -> None:
     named = {entry.name: entry.keys for entry in (*splice.groups, *splice.entries) if entry.name}
     settable = [key for key in Settings.model_fields if key != "processors"]
     value = substituted(override.value, splice.constants, splice.budget)
+    if head in named and rest == ["name"]:
+        raise override.place.error(f"{head} cannot be renamed, since other keys may refer to it.")
     if head in named and rest:
         _put(named[head], rest, value)
     elif head in settable and head != "constants":
@@ -59,6 +64,8 @@ def apply_override(override: Override, splice: Splice) -> None:
 def _override(key: str, value: Any) -> Override:
     place = Place(f"--set {key}")
     node = Typed(value, place, plain=True) if isinstance(value, str) else from_python(value, place)
+    if isinstance(value, str) and (quoted := _QUOTED.fullmatch(value)):
+        node = Text(quoted[0][1:-1], place)
     return Override(tuple(Text(part, place) for part in key.split(".")), node, place)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from billfish.processor import Processor
+from billfish.processor import Parameters, Processor
 from billfish.steering.job import EntryKeys
 from billfish.steering.reference import summary_line
 from billfish.steering.settings import Settings
@@ -17,7 +17,11 @@ _ANY_SCALAR = ["string", "number", "boolean"]
 
 def steering_schema(classes: dict[str, type[Processor]]) -> dict[str, Any]:
     """A schema that knows the parameters of these processors, and lets any other type pass."""
-    models = [Settings, EntryKeys, *(cls.parameter_model() for cls in classes.values())]
+    models: list[type[Parameters]] = [
+        Settings,
+        EntryKeys,
+        *(cls.parameter_model() for cls in classes.values()),
+    ]
     references, root = models_json_schema([(model, "validation") for model in models])
     definitions = root["$defs"]
     for definition in definitions.values():

@@ -10,7 +10,7 @@ from billfish.errors import BillfishError, suggestion
 from billfish.locations import shipped_folder
 from billfish.processor import Processor
 from billfish.steering.constants import defined, substituted
-from billfish.steering.nodes import Budget, Place, Section, Text, check_depth
+from billfish.steering.nodes import Budget, Section, Text, check_depth
 from billfish.steering.registry import default_name
 from billfish.steering.settings import ConditionsSettings, Settings
 from billfish.steering.yaml_text import parse_file
@@ -81,10 +81,7 @@ class Splice:
         self._open_files.append(path)
         root = parse_file(path, self.budget)
         if not isinstance(root, Section):
-            raise Place(str(path), 1).error(
-                "steering is a mapping, with keys such as input: and processors:. "
-                + ("Turn Marlin XML into it with `billfish convert`." if _is_xml(root) else "")
-            )
+            raise BillfishError(f"{path}:1: steering is a mapping, with keys such as processors:.")
         return root
 
     def _list(
@@ -137,10 +134,6 @@ class Splice:
         return root
 
 
-def _is_xml(root: Any) -> bool:
-    return isinstance(root, Text) and root.startswith("<")
-
-
 def _kindless(keys: Section) -> BillfishError:
     for key in keys:
         if (hint := suggestion(key, ["type", "include", "group"])).startswith("Did"):
@@ -162,7 +155,7 @@ def _name(keys: Section) -> str:
         return str(name)
     if isinstance(kind, Processor):
         return kind.name
-    return kind.__name__ if isinstance(kind, type) else default_name(_text(keys, "type"))
+    return getattr(kind, "__name__", None) or default_name(_text(keys, "type"))
 
 
 def _merge(root: Section, included: Section, own_names: Mapping[str, set[str]]) -> None:

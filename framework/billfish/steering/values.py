@@ -19,6 +19,7 @@ from billfish.steering.yaml_text import parse
 
 Built = TypeVar("Built")
 
+_SCALARS = (bool, int, float, str, Path)
 _WHOLE_NUMBER = re.compile(r"[-+]?\d{1,18}(\.\d{1,18})?([eE]\+?\d{1,2})?")
 _YAML_SPECIAL_FLOAT = re.compile(r"[-+]?\.(inf|nan)", re.IGNORECASE)
 
@@ -155,10 +156,21 @@ def _mapping(section: Section, kind: Any, label: str, default: Any) -> Any:
         return _model_data(section, kind, label, default if isinstance(default, kind) else None)
     key_kind, value_kind = get_args(kind) or (str, Any)
     kept = dict(default) if isinstance(section, Patch) and isinstance(default, Mapping) else {}
-    for key, value in section.items():
+    for key, value in (_dotted(section) if value_kind in _SCALARS else section).items():
         name = _converted(key, key_kind, label)
         kept[name] = _converted(value, value_kind, f"{label}.{key}", kept.get(name))
     return kept
+
+
+def _dotted(section: Section) -> dict[Text, Any]:
+    """Where values cannot be mappings, `--set Name.weights.b.c=1` meant the one key `b.c`."""
+    flat: dict[Text, Any] = {}
+    for key, value in section.items():
+        if isinstance(value, Patch):
+            flat |= {Text(f"{key}.{k}", k.place): inner for k, inner in _dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
 
 
 def _sequence(items: Items, kind: Any, label: str) -> list[Any]:
@@ -174,7 +186,7 @@ def _scalar(text: Text, kind: Any, label: str) -> Any:
         if text.plain and text in ("true", "false"):
             return text == "true"
         return _one_of(text, (int, float, str, types.NoneType), label, None)
-    if text == "" and (kind is Path or (text.plain and not isinstance(text, Typed))):
+    if text == "" and (kind is not str or (text.plain and not isinstance(text, Typed))):
         raise text.place.error(f'{label}: has no value. Give one, or "" for empty text.')
     if kind is Path:
         return text.place.path(text)

@@ -1,5 +1,6 @@
 """Strict YAML: text to a tree of `nodes`, with no implicit types, tags or duplicate keys."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,16 @@ from typing import Any
 import yaml
 
 from billfish.errors import BillfishError
-from billfish.steering.nodes import MAX_BYTES, Budget, Items, Place, Section, Text, check_depth
+from billfish.steering.nodes import (
+    MAX_BYTES,
+    Budget,
+    Items,
+    Place,
+    Section,
+    Text,
+    check_depth,
+    is_null,
+)
 
 _QUOTE_HINT = (
     "Put quotes around a value that begins with one of [ { * & ! @ % > | or holds ': ' or ' #', "
@@ -32,7 +42,10 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def parse_file(path: Path, budget: Budget) -> Any:
-    return parse(read_text(path, MAX_BYTES), Place(str(path), 1, path.parent), budget)
+    text, start = read_text(path, MAX_BYTES), Place(str(path), 1, path.parent)
+    if re.match(r"\s*<[^<]", text):
+        raise start.error("this is XML. Turn Marlin steering into YAML with `billfish convert`.")
+    return parse(text, start, budget)
 
 
 def parse(text: str, start: Place, budget: Budget) -> Any:
@@ -66,9 +79,10 @@ class _Builder:
         root = None
         for event in self._events:
             if isinstance(event, yaml.DocumentStartEvent):
-                if root is not None:
+                node = self._node(next(self._events), 0)
+                if not is_null(root) and not is_null(node):
                     raise self.place(event.start_mark).error("a second YAML document starts here.")
-                root = self._node(next(self._events), 0)
+                root = node if is_null(root) else root
         return root
 
     def _node(self, event: Any, depth: int) -> Any:
@@ -104,7 +118,7 @@ class _Builder:
                 first = own[key][0].place
                 raise key.place.error(f"the key {str(key)!r} is given twice; first at {first}.")
             own[key] = key, self._node(next(self._events), depth + 1)
-        merged = own.pop("<<", (None, []))[1]
+        merged = own.pop("<<")[1] if "<<" in own else []
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, Section):
                 raise other.place.error("<< merges a mapping, such as *anchor, or a list of them.")

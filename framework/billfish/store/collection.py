@@ -40,6 +40,8 @@ class Collection:
         #: Set when the collection enters a batch.
         self.name = ""
         self.offsets = frozen(offsets, np.int64)
+        if self.offsets[:1].tolist() != [0] or (self.offsets[1:] < self.offsets[:-1]).any():
+            raise ValueError("offsets start at 0, never fall, and are one more than the events")
         self.n_events = len(self.offsets) - 1
         self.present = frozen(np.ones(self.n_events) if present is None else present, bool)
         self.parameters = parameters or {}
@@ -152,6 +154,32 @@ class Collection:
                 found[theirs] = row_here[other_rows[theirs]]
         return found
 
+    def verify(self) -> None:
+        """Raise unless each column and link has a row per object, and links stay in their event."""
+        for name in self.stored_columns:
+            if len(self[name]) != len(self):
+                raise ValueError(f"column {name!r} of {self!r} has {len(self[name])} rows")
+        for name, link in self.stored_links.items():
+            many = isinstance(self.type.fields[name], LinkToMany)
+            fits = link.offsets is None or link.offsets[-1] == len(link.rows)
+            if len(link) != len(self) or many != (link.offsets is not None) or not fits:
+                kind = "a list of rows" if many else "one row"
+                raise ValueError(f"link {name!r} of {self!r} needs {kind} for each object")
+            filled = slice(None) if many else link.rows != -1
+            events = self.event_index[link.sources[filled]]
+            self._verify_events(f"link {name!r}", link.target, link.rows[filled], events)
+
+    def _verify_events(
+        self, what: str, target: "Collection", rows: np.ndarray, events: np.ndarray
+    ) -> None:
+        inside = target.n_events == self.n_events and (
+            (rows >= target.offsets[events]).all() and (rows < target.offsets[events + 1]).all()
+        )
+        if not inside:
+            raise ValueError(
+                f"{what} of {self!r} leads out of its event; rows count through the whole batch"
+            )
+
     def record(self, row: int) -> Any:
         """The view of one object."""
         return self.type(self, row)
@@ -223,8 +251,9 @@ class Subset(Collection):
         self.rows = frozen(rows, np.int64)
         zeros = np.zeros(len(self.rows))
         self.owner_index = frozen(zeros if owner_index is None else owner_index, np.int64)
-        types = {owner.type for owner in owners}
-        shared = types.pop() if len(types) == 1 else Record
+        # An absent collection may have no type, and must not hide the columns of the others.
+        self._typed = [owner for owner in owners if owner.type is not Record or len(owner)]
+        shared = _common_type([owner.type for owner in self._typed])
         columns = (name for owner in owners for name in owner.stored_columns)
         links = (name for owner in owners for name in owner.stored_links)
         super().__init__(
@@ -241,6 +270,13 @@ class Subset(Collection):
     def ownership(self) -> tuple[Sequence[Collection], np.ndarray, np.ndarray]:
         return self.owners, self.owner_index, self.rows
 
+    def verify(self) -> None:
+        if len(self.rows) != len(self):
+            raise ValueError(f"{self!r} has {len(self.rows)} rows, which its offsets do not span")
+        for index, owner in enumerate(self.owners):
+            mine = self.owner_index == index
+            self._verify_events("a member", owner, self.rows[mine], self.event_index[mine])
+
     def record(self, row: int) -> Any:
         return self.owners[self.owner_index.item(row)].record(self.rows.item(row))
 
@@ -250,13 +286,13 @@ class Subset(Collection):
         return self.rows + offsets_from_counts([len(o) for o in self.owners])[self.owner_index]
 
     def _gather_column(self, name: str) -> ColumnData:
-        parts = [owner[name] for owner in self.owners]
+        parts = [owner[name] for owner in self._typed]
         if isinstance(parts[0], Jagged):
             return Jagged.concatenate(parts).take(self._rows_end_to_end)
         return (parts[0] if len(parts) == 1 else np.concatenate(parts))[self._rows_end_to_end]
 
     def _gather_link(self, name: str) -> Link:
-        parts = [owner.link(name) for owner in self.owners]
+        parts = [owner.link(name) for owner in self._typed]
         return (parts[0] if len(parts) == 1 else _end_to_end(parts)).take(self._rows_end_to_end)
 
 
@@ -268,6 +304,11 @@ def union(collections: Sequence[Collection]) -> Subset:
     owner_index = np.repeat(np.arange(len(owners)), [len(owner) for owner in owners])
     offsets = np.sum([owner.offsets for owner in owners], axis=0)
     return Subset(owners, offsets, rows[order], owner_index[order])
+
+
+def _common_type(types: list[type[Record]]) -> type[Record]:
+    bases = types[0].__mro__ if types else [Record]
+    return next(b for b in bases if issubclass(b, Record) and all(issubclass(t, b) for t in types))
 
 
 def _end_to_end(links: list[Link]) -> Link:

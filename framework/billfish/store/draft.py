@@ -1,6 +1,6 @@
 """Objects that per-event code has made, while they wait for their collection."""
 
-import numbers
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from billfish.store.record import (
     Record,
     is_kind_of,
 )
+
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
 
 class Draft:
@@ -97,12 +99,12 @@ def _checked(field: Field, value: Any) -> Any:
         return _number(field, value)
     values = [_number(field, item) for item in value]
     if isinstance(field, Column) and (len(values),) != field.shape:
-        raise ValueError(f"{field.name} takes {field.shape[0]} numbers, not {len(values)}")
+        raise ValueError(f"{field.name} takes {math.prod(field.shape)} numbers, not {len(values)}")
     return values
 
 
 def _number(field: Column | ListColumn, value: Any) -> Any:
-    if not isinstance(value, float | int | np.bool_ | numbers.Real):
+    if not isinstance(value, _NUMBERS):
         raise TypeError(f"{field.name} takes numbers, not {value!r}")
     if field.dtype.kind == "f":
         return float(value)

@@ -76,6 +76,8 @@ class OwnExtraInfo(ExtraInfo):
         return self.arrays[key]
 
     def set(self, key: str, values: ArrayLike, rows: np.ndarray | None = None) -> None:
+        if np.asarray(values).dtype.kind not in "biuf":
+            raise TypeError(f"the ExtraInfo {key!r} takes real numbers, not {values!r:.60}")
         stored, present = self.writable(key)
         where = slice(None) if rows is None else rows
         stored[where] = values

@@ -10,7 +10,8 @@ class Lazy(Mapping[str, Value], Generic[Value]):
     """Holds values, or functions without arguments that are called once to make them."""
 
     def __init__(self, items: Mapping[str, Value | Callable[[], Value]] | None = None) -> None:
-        self._items = dict(items._items if isinstance(items, Lazy) else items or {})
+        unmade = items._items if isinstance(items, Lazy) else items or {}
+        self._items: dict[str, Value | Callable[[], Value]] = dict(unmade)
 
     def __getitem__(self, name: str) -> Value:
         item = self._items[name]

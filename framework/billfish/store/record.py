@@ -24,7 +24,11 @@ class Field:
         self.name = name
 
     def __get__(self, record: "Record | None", owner: type) -> Any:
-        return self if record is None else record.collection.python_values(self.name)[record.row]
+        if record is None:
+            return self
+        value = record.collection.python_values(self.name)[record.row]
+        # All views share the converted column, so a list is handed out as a copy.
+        return value[:] if value.__class__ is list else value
 
     def __set__(self, record: "Record", value: Any) -> None:
         raise AttributeError(f"{self.name} is written once; put new values in extra_info")
