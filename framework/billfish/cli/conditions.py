@@ -80,7 +80,7 @@ def clone(
     sources: Sources = None,
     database: DatabaseFile = None,
 ) -> None:
-    """Copy a globaltag to a new, open one, or merge several with the first ranked highest."""
+    """Copy a globaltag to a new, open one. Several are merged, the first ranking highest."""
     catalogue = _catalogue(sources, database, creating=True)
     bases = [catalogue.find(name) for name in tags]
     target = catalogue.database_for_new(new)
@@ -264,6 +264,8 @@ def describe(
     from billfish.mva.weightfile import Weightfile, is_weightfile
 
     if payload is None:
+        if not Path(file_or_tag).exists():
+            raise BillfishError(f"{file_or_tag}: no such file. After a globaltag, name a payload.")
         _print(description.describe(Weightfile.load(file_or_tag, contracts=None)))
         return
     found = _catalogue(sources, database).payload(file_or_tag, payload, _selected(run, experiment))

@@ -57,8 +57,8 @@ def _check_self_contained(onnx: bytes, where: str) -> None:
             fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(data))
         except message.DecodeError:
             raise BillfishError(f"{where} is not an ONNX model.") from None
-        for field in fields:
-            number, value = field.field_number, field.data
+        for index in range(len(fields)):
+            number, value = fields[index].field_number, fields[index].data
             if kind == "TensorProto" and number in (_EXTERNAL_DATA, _DATA_LOCATION) and value:
                 raise BillfishError(
                     f"{where} refers to an external file. Save it with its weights inside."

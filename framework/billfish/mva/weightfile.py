@@ -4,6 +4,7 @@ import functools
 import json
 import logging
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -72,7 +73,7 @@ class Weightfile(Mapping[str, Model]):
         manifest = Manifest(
             format=FORMAT, contract=self.contract, training=self.training, models=records
         )
-        text = json.dumps(manifest.model_dump(), indent=1, allow_nan=False).encode()
+        text = json.dumps(manifest.model_dump(), indent=1, allow_nan=False, default=_plain).encode()
         check_size(len(text), "The weightfile's manifest", MAX_MANIFEST_BYTES)
         return pack({MANIFEST: text} | {r.file: self[r.name].onnx for r in records})
 
@@ -147,6 +148,11 @@ def _model(record: ModelRecord, members: Mapping[str, bytes], where: str) -> Mod
         record.training,
         where=where,
     )
+
+
+def _plain(value: Any) -> Any:
+    """Training records often hold numpy's numbers and paths."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
 
 
 def _record(name: str, index: int, model: Model) -> ModelRecord:

@@ -147,6 +147,7 @@ def test_a_payload_name_close_to_a_shipped_one_is_pointed_out():
         ("extract mine nets --run 6 -o new.bin", "0 revisions"),
         ("export mine -o second.bin", "cannot be used as a folder"),
         ("list --database typo.sqlite", "no such conditions database"),
+        ("describe mine", "name a payload"),
         ("verify mien", "Did you mean 'mine'"),
     ],
 )

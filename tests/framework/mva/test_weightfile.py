@@ -51,6 +51,12 @@ def test_saving_what_was_loaded_gives_the_same_bytes():
     assert Weightfile.load(VERSION_1, None).to_bytes() == VERSION_1.read_bytes()
 
 
+def test_a_training_record_may_hold_numpy_values_and_paths():
+    record = {"jets": np.int64(5), "losses": np.array([0.5]), "input": Path("z.root")}
+    loaded = Weightfile.load(Weightfile({"b": linear_model()}, training=record).to_bytes())
+    assert loaded.training == {"jets": 5, "losses": [0.5], "input": "z.root"}
+
+
 def test_features_match_by_name_and_an_absent_one_is_an_error():
     model = linear_model()
     assert model.evaluate({"length": [2], "spare": [9], "mass": [1]}).tolist() == [21]
