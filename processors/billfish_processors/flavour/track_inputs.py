@@ -165,10 +165,10 @@ def _in_v0(
             settings.veto_min_kaon_mass < as_pions < settings.veto_max_kaon_mass
             or pair_mass(mine, masses.ELECTRON, theirs, masses.ELECTRON) < settings.veto_photon_mass
         ):
-            members, size = np.empty(2, np.int64), np.int64(2)
+            members = np.empty(2, np.int64)
             members[0], members[1] = track, other
             start = crossing(tracks[track], tracks[other])[0]
-            fit = fit_vertex(tracks, members, np.ones(len(tracks)), size, start, NO_PRIOR)
+            fit = fit_vertex(tracks, members, np.ones(len(tracks)), len(members), start, NO_PRIOR)
             inside = math.hypot(fit.position[0], fit.position[1]) < settings.veto_radius
             if fit.status != FitStatus.SINGULAR and fit.chi2 < settings.veto_chi2 and inside:
                 return True

@@ -14,7 +14,7 @@ from billfish.mva.preprocessing import Preprocessing
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.input_names import TAG_INPUTS
 from billfish_processors.flavour.nets import CONTRACT, JET_COLUMNS, TAGS, nets_and_jets
-from billfish_processors.flavour.training_samples import read_jets, simulated_tables
+from billfish_processors.flavour.training_samples import describe_jets, read_jets, simulate_samples
 
 #: The flavour mix that the tags are probabilities for.
 PRIORS = {5: 0.3, 4: 0.25, 1: 0.45}
@@ -69,7 +69,7 @@ def train_nets(tables: Iterable[Path], seed: int, epochs: int = 25) -> Weightfil
 
 
 def _balanced(flavour: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weights that give the flavours their PRIORS, scaled by at most 3 so that rare jets stay so."""
+    """Weights that give the flavours their PRIORS, but change by a factor of 3 at most."""
     factors = np.zeros(len(flavour))
     for code, prior in PRIORS.items():
         if (mine := flavour == code).any():
@@ -91,18 +91,27 @@ def main(
             "--input", "-i", help="Train on these outputs of flavour-tag, not simulation."
         ),
     ] = None,
-    events: Annotated[int, typer.Option("-n", min=1000, help="Events to simulate.")] = 500_000,
+    events: Annotated[int, typer.Option("-n", min=1000, help="Events to simulate.")] = 300_000,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the simulation and the training.")] = 1,
     card: Annotated[str, typer.Option(help="The detector card to simulate.")] = "ild",
+    finder: Annotated[
+        str, typer.Option(help="The steering that finds vertices.")
+    ] = "find-vertices",
+    samples: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, exists=True, help="Keep simulated events here, for reuse."),
+    ] = None,
 ) -> None:
     """Train the flavour tag's nine nets, and write them as one weightfile."""
     try:
         if output.exists() or not output.parent.is_dir():
             raise bf.BillfishError(f"{output} exists already, or its folder does not.")
-        with tempfile.TemporaryDirectory() as folder:
-            nets = train_nets(tables or simulated_tables(Path(folder), events, seed, card), seed)
-        simulation = {"simulated_events": events, "card": card}
-        nets.training |= {"inputs": [table.name for table in tables]} if tables else simulation
+        origin = {"simulated_events": events, "card": card, "finder": finder}
+        with tempfile.TemporaryDirectory() as scratch:
+            files = simulate_samples(samples or Path(scratch), events, seed, card)
+            simulated = (describe_jets(*file, finder, Path(scratch)) for file in files)
+            nets = train_nets(tables or simulated, seed)
+        nets.training |= {"inputs": [table.name for table in tables]} if tables else origin
         nets.save(output)
     except bf.BillfishError as error:
         sys.exit(f"Error: {error}")

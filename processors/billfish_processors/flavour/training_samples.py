@@ -1,5 +1,6 @@
 """The simulated jets that the nine nets learn from."""
 
+import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,38 +27,41 @@ _REACTIONS = {
     "zh250": Reaction(_HADRONIC_ZH | {"energy": 250.0}, 4, 0.1),
     "tt500": Reaction({"reaction": "ttbar", "energy": 500.0, "top_decays": "hadronic"}, 6, 0.18),
 }
-#: Field in tesla, and the scales of resolution and material. The spread keeps the nets from
-#: leaning on one detector's details.
-_DETECTORS = [(3.5, 1.0, 1.0), (3.5, 0.85, 0.6), (2.0, 1.15, 1.5), (4.0, 1.4, 1.1)]
+#: The spread keeps the nets from leaning on one detector's details.
+_DETECTORS: list[dict[str, Any]] = [
+    {"field": 3.5},
+    {"field": 3.5, "resolution_scale": 0.85, "material_scale": 0.7, "scattering_scale": 1.3},
+    {"field": 2.0, "resolution_scale": 1.15, "material_scale": 1.5},
+    {"field": 4.0, "resolution_scale": 1.4, "material_scale": 1.1, "scattering_scale": 1.2},
+]
 
 
-def simulated_tables(folder: Path, events: int, seed: int, card: str) -> Iterator[Path]:
-    """Simulate and reconstruct each reaction in each detector, and yield the files of jets."""
+def simulate_samples(folder: Path, events: int, seed: int, card: str) -> Iterator[tuple[Path, int]]:
+    """An event file for each reaction in each detector, with its number of jets.
+
+    Files that `folder` already holds from the same arguments are used again.
+    """
     parts = [(name, detector) for name in _REACTIONS for detector in _DETECTORS]
-    for index, (name, (field, resolution, material)) in enumerate(parts):
-        reaction, output = _REACTIONS[name], folder / f"{index:02}-{name}.root"
-        steering = (
-            bf.Steering(log_level="warning")
-            .add("EventGenerator", **reaction.generator)
-            .add(
-                "DetectorSimulation",
-                card=card,
-                field=field,
-                resolution_scale=resolution,
-                material_scale=material,
-            )
-            .include("find-vertices")
-            .add("FlavourTagInputs")
-        )
-        bf.run(
-            steering,
-            output=output,
-            max_events=round(events * reaction.share / len(_DETECTORS)),
-            seed=seed * len(parts) + index,
-            set={"Jets.njets": reaction.njets},
-            overwrite=True,
-        )
-        yield output
+    card_text = Path(card).read_bytes() if Path(card).is_file() else card.encode()
+    for index, (name, detector) in enumerate(parts):
+        reaction = _REACTIONS[name]
+        recipe = f"{bf.__version__} {events} {seed} {reaction} {detector}".encode() + card_text
+        output = folder / f"{name}-{hashlib.sha256(recipe).hexdigest()[:12]}.root"
+        if not output.exists():
+            steering = bf.Steering(log_level="warning", keep=["drop GeneratorParticles"])
+            steering.add("EventGenerator", **reaction.generator)
+            steering.add("DetectorSimulation", card=card, **detector)
+            count = round(events * reaction.share / len(_DETECTORS))
+            bf.run(steering, output=output, max_events=count, seed=seed * len(parts) + index)
+        yield output, reaction.njets
+
+
+def describe_jets(events: Path, njets: int, finder: str, folder: Path) -> Path:
+    """Run the steering `finder` and FlavourTagInputs, and write the tables into `folder`."""
+    steering = bf.Steering(log_level="warning").include(finder).add("FlavourTagInputs")
+    output = folder / f"jets-{events.name}"
+    bf.run(steering, events, output, set={"Jets.njets": njets})
+    return output
 
 
 def read_jets(path: Path, columns: list[str]) -> dict[str, np.ndarray]:

@@ -29,8 +29,8 @@ def pack_helices(
 ) -> tuple[np.ndarray, np.ndarray]:
     """HELIX records from rows of (d0, phi, omega, z0, tan_lambda), and which are usable."""
     helices, usable = np.zeros(len(parameters), HELIX), np.empty(len(parameters), bool)
-    arrays = (kernel_array(array) for array in (parameters, covariance, reference))
-    _pack(*arrays, float(field), helices, usable)
+    parameters, covariance, reference = map(kernel_array, (parameters, covariance, reference))
+    _pack(parameters, covariance, reference, float(field), helices, usable)
     return helices, usable
 
 

@@ -28,6 +28,8 @@ from billfish_processors.tracks.helix import Tube, track_chi2, tube, tube_chi2
 _MAX_STEPS = 12
 #: A fit has converged once a step gains less χ² than this, a move of 0.03 standard deviations.
 _SMALL_GAIN = 1e-3
+#: Over this distance in mm a track's direction and errors change by a part in a thousand.
+_LINEAR_RANGE = 0.02
 
 
 class FitStatus(IntEnum):
@@ -126,8 +128,11 @@ def fit_vertex(
         steps += 1
         if fit.status != FitStatus.NOT_CONVERGED or steps == _MAX_STEPS:
             return fit
+        step = difference(fit.position, point)
+        if dot(step, step) < _LINEAR_RANGE**2:
+            return Fit(fit.position, fit.covariance, fit.chi2, FitStatus.OK)
         # Nearly parallel curved tracks make full steps swing about the minimum.
-        point = moved(point, difference(fit.position, point), 1.0 if steps < 4 else 0.5)
+        point = moved(point, step, 1.0 if steps < 4 else 0.5)
 
 
 @kernel

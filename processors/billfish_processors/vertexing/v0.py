@@ -106,6 +106,7 @@ def _identify(
         return 0
     return (
         code
-        if fit_vertex(helices, members, weights, 2, point, NO_PRIOR).chi2 < settings.max_chi2
+        if fit_vertex(helices, members, weights, len(members), point, NO_PRIOR).chi2
+        < settings.max_chi2
         else 0
     )

@@ -7,7 +7,7 @@ from billfish_processors.settings import kernel_settings
 
 
 class V0Removal(bf.KernelProcessor):
-    """Leave out the tracks of K0S and Λ decays and of photon conversions, which mimic heavy flavour.
+    """Leave out the tracks of K0S and Λ decays and of conversions, which mimic heavy flavour.
 
     A V0 is a pair of opposite charge that meets away from the collision point, points back to it
     and has the right mass. A mass window of 0 switches that kind off.

@@ -34,6 +34,8 @@ _SAME_POINT = 0.01
 #: Over this length tubes are straight enough to be log-concave along a line, mm.
 _STRAIGHT = 1.0
 _MAX_CLIMB_STEPS = 40
+#: A point is on a peak's slope if V stays above this share of its own all the way there.
+_ON_SLOPE = 0.8
 
 
 class Shape(NamedTuple):
@@ -103,21 +105,51 @@ def resolved(
 
 
 @kernel
-def climb(helices: np.ndarray, shape: Shape, probes: np.ndarray, row: int) -> None:
-    """Move a probe to the nearby maximum of V. The last row of `probes` is scratch space."""
+def group_unresolved(
+    helices: np.ndarray, shape: Shape, cut: float, probes: np.ndarray, rows: np.ndarray, count: int
+) -> np.ndarray:
+    """For each of rows[:count], the first place in `rows` that unresolved steps lead to."""
+    leader = np.arange(count)
+    for later in range(count):
+        for earlier in range(later):
+            first, other = min(leader[earlier], leader[later]), max(leader[earlier], leader[later])
+            if first == other or resolved(helices, shape, cut, probes, rows[earlier], rows[later]):
+                continue
+            for member in range(other, later + 1):
+                if leader[member] == other:
+                    leader[member] = first
+    return leader
+
+
+@kernel
+def climb(
+    helices: np.ndarray, shape: Shape, probes: np.ndarray, row: int, peaks: np.ndarray, count: int
+) -> int:
+    """Move a probe to the nearby maximum of V, and return the row that holds that maximum.
+
+    Most climbs of a jet share a few hills, so one ends as soon as it is on the slope of one of
+    peaks[:count]. The last row of `probes` is scratch space.
+    """
     trial = len(probes) - 1
     for _ in range(_MAX_CLIMB_STEPS):
         point, value = probe_position(probes, row), probes[row, VALUE]
-        step = _uphill_step(helices, shape, probes, row)
-        halvings = 0
+        for place in range(count):
+            peak = peaks[place]
+            near = length(difference(probe_position(probes, peak), point)) < _STRAIGHT
+            if near and value <= min(
+                probes[peak, VALUE], _lowest_value(shape, probes, row, peak) / _ON_SLOPE
+            ):
+                return peak
+        step, halvings = _uphill_step(helices, shape, probes, row), 0
         while not probe(helices, shape, moved(point, step, 1.0), probes, trial) > value:
             if halvings == 3:
-                return
+                return row
             step, halvings = scaled(step, 0.5), halvings + 1
         for column in range(probes.shape[1]):
             probes[row, column] = probes[trial, column]
         if probes[row, VALUE] < 1.002 * value:
-            return
+            break
+    return row
 
 
 @kernel

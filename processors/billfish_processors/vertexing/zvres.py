@@ -20,6 +20,7 @@ from billfish_processors.vertexing.fit import (
     fit_vertex,
     worst_member,
 )
+from billfish_processors.vertexing.search import Found, Jets
 from billfish_processors.vertexing.table import covariance_of, position_of, store_fit
 from billfish_processors.vertexing.vertex_function import (
     FIRST_TUBE,
@@ -27,6 +28,7 @@ from billfish_processors.vertexing.vertex_function import (
     VALUE,
     Shape,
     climb,
+    group_unresolved,
     probe,
     probe_position,
     resolved,
@@ -49,31 +51,22 @@ class ZvresSettings(NamedTuple):
 
 
 @kernel
-def find_vertices(
-    helices: np.ndarray,
-    offsets: np.ndarray,
-    jet_energy: np.ndarray,
-    primaries: np.ndarray,
-    settings: ZvresSettings,
-    vertices: np.ndarray,
-    vertex_offsets: np.ndarray,
-    owner: np.ndarray,
-) -> None:
-    """Fill `vertices` with each jet's secondaries, nearest first, and `owner` with each track's."""
-    for jet in range(len(jet_energy)):
-        tracks, first = helices[offsets[jet] : offsets[jet + 1]], vertex_offsets[jet]
-        vertex_offsets[jet + 1] = first
-        ip_weight, regular = inverse(covariance_of(primaries[jet]))
+def find_vertices(jets: Jets, settings: ZvresSettings, found: Found) -> None:
+    for jet in range(len(jets.primaries)):
+        start, first_row = jets.offsets[jet], found.offsets[jet]
+        tracks = jets.helices[start : jets.offsets[jet + 1]]
+        found.offsets[jet + 1] = first_row
+        ip_weight, regular = inverse(covariance_of(jets.primaries[jet]))
         if len(tracks) < 2 or not regular:
             continue
         momentum = ZERO_VECTOR
         for track in range(len(tracks)):
             momentum = moved(momentum, perigee_momentum(tracks[track]), 1.0)
         shape = Shape(
-            Prior(position_of(primaries[jet]), ip_weight),
+            Prior(position_of(jets.primaries[jet]), ip_weight),
             settings.ip_weight,
             unit(momentum),
-            settings.axis_weight_per_gev * jet_energy[jet],
+            settings.axis_weight_per_gev * jets.momenta[jet, 3],
             settings.core_radius,
             settings.core_offset,
         )
@@ -83,8 +76,8 @@ def find_vertices(
         _thin_pairs(tracks, shape, settings.resolver_cut, probes, pairs)
         peaks, holds = _cluster(tracks, shape, settings.resolver_cut, probes, pairs)
         _assign_tracks(tracks, shape.ip, settings.trim_chi2_cut, probes, peaks, holds)
-        vertex_offsets[jet + 1] += _store_secondaries(
-            tracks, shape.ip, probes, peaks, holds, vertices, first, owner[offsets[jet] :]
+        found.offsets[jet + 1] += _store_secondaries(
+            tracks, shape.ip, probes, peaks, holds, found.vertices, first_row, found.owner[start:]
         )
 
 
@@ -160,38 +153,35 @@ def _cluster(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Join the pairs whose maxima are unresolved.
 
-    Returns each cluster's highest probe, by falling V, and which tracks each of them holds.
+    Returns the rows of the clusters' highest probes, by falling V, and the tracks each row holds.
     """
-    alive, values, count = np.empty(len(pairs), np.int64), np.empty(len(pairs)), 0
+    peaks, values, count = np.empty(len(pairs), np.int64), np.empty(len(pairs)), 0
     for pair in range(len(pairs)):
         if max(pairs[pair, 0], pairs[pair, 1]) >= 0:
-            climb(tracks, shape, probes, pair)
-            alive[count], values[pair] = pair, probes[pair, VALUE]
+            peaks[count], values[pair] = pair, probes[pair, VALUE]
             count += 1
-    sort_by_falling(alive, count, values)
-    leader = np.arange(count)
-    for later in range(count):
-        for earlier in range(later):
-            high, low = min(leader[earlier], leader[later]), max(leader[earlier], leader[later])
-            if high != low and not resolved(
-                tracks, shape, cut, probes, alive[earlier], alive[later]
-            ):
-                for member in range(low, later + 1):
-                    if leader[member] == low:
-                        leader[member] = high
-    holds, clusters = np.zeros((count, len(tracks) + 1), np.bool_), 0
+    sort_by_falling(peaks, count, values)
+    holds, found = np.zeros((len(pairs), len(tracks) + 1), np.bool_), 0
     for place in range(count):
-        pair = alive[place]
-        # A leader comes before its members, so it can hand them its cluster's number.
-        if leader[place] == place:
-            alive[clusters], leader[place] = pair, clusters
-            clusters += 1
-        else:
-            leader[place] = leader[leader[place]]
+        pair = peaks[place]
+        peak = climb(tracks, shape, probes, pair, peaks, found)
+        if peak == pair:
+            peaks[found], values[pair] = pair, probes[pair, VALUE]
+            found += 1
         for side in range(2):
             if pairs[pair, side] >= 0:
-                holds[leader[place], pairs[pair, side]] = True
-    return alive[:clusters], holds[:clusters]
+                holds[peak, pairs[pair, side]] = True
+    sort_by_falling(peaks, found, values)
+    leader = group_unresolved(tracks, shape, cut, probes, peaks, found)
+    for place in range(found):
+        for track in range(len(tracks) + 1):
+            holds[peaks[leader[place]], track] |= holds[peaks[place], track]
+    clusters = 0
+    for place in range(found):
+        if leader[place] == place:
+            peaks[clusters] = peaks[place]
+            clusters += 1
+    return peaks[:clusters], holds
 
 
 @kernel
@@ -206,12 +196,12 @@ def _assign_tracks(
     """Trim each cluster to a good fit, then give shared tracks to the highest that survives."""
     members, weights = np.empty(len(tracks), np.int64), np.ones(len(tracks))
     taken = np.zeros(len(tracks), np.bool_)
-    for cluster in range(len(peaks)):
+    for cluster in peaks:
         primary = holds[cluster, len(tracks)]
         fewest, prior = (1, ip) if primary else (2, NO_PRIOR)
         count, point = (
             _list_members(holds, cluster, members),
-            probe_position(probes, peaks[cluster]),
+            probe_position(probes, cluster),
         )
         while count >= fewest:
             fit = fit_vertex(tracks, members, weights, count, point, prior)
@@ -246,15 +236,14 @@ def _store_secondaries(
 ) -> int:
     """Fit the secondaries, write them from `first_row` on by distance, and count them."""
     members, weights = np.empty(len(tracks), np.int64), np.ones(len(tracks))
-    order, nearness, found = np.empty(len(peaks), np.int64), np.empty(len(peaks)), 0
-    for cluster in range(len(peaks)):
+    order, nearness, found = np.empty(len(peaks), np.int64), np.empty(len(holds)), 0
+    for cluster in peaks:
         count = _list_members(holds, cluster, members)
         if count < 2 or holds[cluster, len(tracks)]:
             continue
-        peak = peaks[cluster]
-        fit = fit_vertex(tracks, members, weights, count, probe_position(probes, peak), NO_PRIOR)
+        fit = fit_vertex(tracks, members, weights, count, probe_position(probes, cluster), NO_PRIOR)
         if fit.status == FitStatus.OK:
-            probes[peak, 0], probes[peak, 1], probes[peak, 2] = fit.position
+            probes[cluster, 0], probes[cluster, 1], probes[cluster, 2] = fit.position
             order[found], nearness[cluster] = (
                 cluster,
                 -length(difference(fit.position, ip.position)),
@@ -265,7 +254,7 @@ def _store_secondaries(
         cluster = order[rank]
         count, point = (
             _list_members(holds, cluster, members),
-            probe_position(probes, peaks[cluster]),
+            probe_position(probes, cluster),
         )
         fit = fit_vertex(tracks, members, weights, count, point, NO_PRIOR)
         store_fit(vertices[first_row + rank], fit, 2.0 * count - 3.0, tracks, members, count)
