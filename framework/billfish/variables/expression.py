@@ -12,9 +12,6 @@ from billfish.variables.nodes import Call, Chain, Follow, Node, Unary
 from billfish.variables.parser import parse
 from billfish.variables.scope import Scope
 
-#: Stands for the objects behind a link, where a collection's name is expected.
-_LINKED = ""
-
 
 class Expression:
     """The text of a variable or cut, such as `-0.15 < deltaE < 0.1 and extraInfo(BTag) > 0.8`."""
@@ -24,12 +21,10 @@ class Expression:
         self.tree = parse(text, aliases or {})
         #: The collections that it names.
         self.collections: set[str] = set()
-        #: The ExtraInfo keys that it reads on its own objects.
+        #: The ExtraInfo keys that it reads on its own objects, or on those that they link to.
         self.extra_info_keys: set[str] = set()
-        #: Those that it reads on the objects of each collection that it names.
+        #: The same for each collection that it names.
         self.list_extra_info_keys: dict[str, set[str]] = {}
-        #: Those that it reads behind links, as on daughters.
-        self.linked_extra_info_keys: set[str] = set()
         self.event_extra_info_keys: set[str] = set()
         self._note_uses(self.tree, None)
 
@@ -94,7 +89,7 @@ class Expression:
                 for operand in node.operands:
                     self._note_uses(operand, holder)
             case Follow():
-                self._note_uses(node.value, _LINKED)
+                self._note_uses(node.value, holder)
             case Call():
                 self._note_call(node, holder)
 
@@ -105,8 +100,8 @@ class Expression:
             self.event_extra_info_keys.add(str(given["key"]))
         elif call.function.name == "extraInfo":
             self._keys_on(holder).add(str(given["key"]))
-        if call.function.looks_elsewhere:
-            holder = str(given.get("collection", _LINKED))
+        if "collection" in given:
+            holder = str(given["collection"])
         for argument in call.arguments:
             if isinstance(argument, Node):
                 self._note_uses(argument, holder)
@@ -114,6 +109,4 @@ class Expression:
     def _keys_on(self, holder: str | None) -> set[str]:
         if holder is None:
             return self.extra_info_keys
-        if holder == _LINKED:
-            return self.linked_extra_info_keys
         return self.list_extra_info_keys.setdefault(holder, set())

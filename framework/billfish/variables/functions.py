@@ -26,8 +26,6 @@ class Function:
     compute: Callable[..., np.ndarray]
     parameters: tuple[str, ...]
     required: int
-    #: Whether its expressions are about other objects than those it gives values for.
-    looks_elsewhere: bool
     #: Whether events have it too.
     for_events: bool
 
@@ -52,12 +50,12 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _add(*, elsewhere: bool, for_events: bool, **computes: Callable[..., np.ndarray]) -> None:
+def _add(*, for_events: bool, **computes: Callable[..., np.ndarray]) -> None:
     for name, compute in computes.items():
         own = list(inspect.signature(compute).parameters.values())[1:]
         required = sum(parameter.default is parameter.empty for parameter in own)
         parameters = tuple(parameter.name for parameter in own)
-        FUNCTIONS[name] = Function(name, compute, parameters, required, elsewhere, for_events)
+        FUNCTIONS[name] = Function(name, compute, parameters, required, for_events)
 
 
 def _of_one(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
@@ -82,7 +80,6 @@ _OF_ONE = {name: getattr(np, name) for name in [*_SAME_IN_NUMPY, "asin", "acos",
 _OF_ONE |= {"isNAN": np.isnan, "isInfinity": np.isinf}
 _OF_TWO = {"min": np.minimum, "max": np.maximum, "atan2": np.atan2, "hypot": np.hypot}
 _add(
-    elsewhere=False,
     for_events=True,
     **{name: partial(_of_one, operation) for name, operation in _OF_ONE.items()},
     **{name: partial(_of_two, operation) for name, operation in _OF_TWO.items()},
@@ -93,7 +90,6 @@ _add(
     eventExtraInfo=lambda scope, key: scope.spread(scope.batch.extra_info.masked(key)[0]),
 )
 _add(
-    elsewhere=False,
     for_events=False,
     extraInfo=lambda scope, key: scope.objects.extra_info.masked(key)[0],
     isInList=lambda scope, collection: scope.batch[collection].rows_of(scope.objects) >= 0,
@@ -133,6 +129,15 @@ def _over_daughters(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
     return np.where(daughters.counts > 0, _over(operation, scope, daughters, x), np.nan)
 
 
+def _in_rest_frame(scope: Scope, x: Node) -> np.ndarray:
+    assert scope.objects is not None
+    if not issubclass(scope.objects.type, Moving):
+        if len(scope) or scope.objects.type is not Record:
+            raise x.place.error(f"a {scope.objects.type.__name__} has no rest frame")
+        return numbers(scope, x)
+    return numbers(scope.on(in_own_rest_frames(scope.objects)), x)
+
+
 def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
     assert scope.objects is not None
     if relations is None and "TruthLinks" not in scope.batch:
@@ -146,7 +151,6 @@ def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
 
 
 _add(
-    elsewhere=True,
     for_events=False,
     count=lambda scope, link, cut=None: _count(scope, scope.link(link), cut),
     sumOf=partial(_over_link, np.add),
@@ -160,19 +164,8 @@ _add(
     daughterLowest=partial(_over_daughters, np.minimum),
     daughterHighest=partial(_over_daughters, np.maximum),
     matchedMC=_matched,
+    useRestFrame=_in_rest_frame,
 )
-
-
-def _in_rest_frame(scope: Scope, x: Node) -> np.ndarray:
-    assert scope.objects is not None
-    if not issubclass(scope.objects.type, Moving):
-        if len(scope) or scope.objects.type is not Record:
-            raise x.place.error(f"a {scope.objects.type.__name__} has no rest frame")
-        return numbers(scope, x)
-    return numbers(scope.on(in_own_rest_frames(scope.objects)), x)
-
-
-_add(elsewhere=False, for_events=False, useRestFrame=_in_rest_frame)
 
 
 def _members(scope: Scope, collection: str) -> Link:
@@ -198,7 +191,6 @@ def _value_in_list(scope: Scope, collection: str, i: int, x: Node) -> np.ndarray
 
 
 _add(
-    elsewhere=True,
     for_events=True,
     nParticlesInList=lambda scope, collection: _count_in_list(scope, collection),
     countInList=_count_in_list,

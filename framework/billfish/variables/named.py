@@ -32,11 +32,12 @@ class Variable:
 
 
 #: The variables of each object type, which its subclasses inherit. None stands for events.
-_VARIABLES: dict[type | None, dict[str, Variable]] = {}
+#: By name, since a type that a file describes is not the class that a processor defines.
+_VARIABLES: dict[str | None, dict[str, Variable]] = {}
 
 
 def variables_of(of: type[Record] | None) -> dict[str, Variable]:
-    owners = [None] if of is None else reversed(of.__mro__)
+    owners = [None] if of is None else [base.__name__ for base in reversed(of.__mro__)]
     return {name: found for owner in owners for name, found in _VARIABLES.get(owner, {}).items()}
 
 
@@ -59,7 +60,7 @@ def variable(
         # Loading a file again, or running a notebook cell again, replaces its own definitions.
         if known and _home(known.compute) != _home(compute):
             raise BillfishError(f"the variable {key!r} is also defined in {_home(known.compute)}")
-        _VARIABLES.setdefault(of, {})[key] = Variable(compute, dtype)
+        _define(of, dtype, **{key: compute})
         return compute
 
     return register
@@ -70,7 +71,8 @@ def _home(compute: Callable[..., ArrayLike]) -> str:
 
 
 def _define(of: type | None, dtype: DTypeLike, **computes: Callable[..., ArrayLike]) -> None:
-    _VARIABLES.setdefault(of, {}).update({k: Variable(f, dtype) for k, f in computes.items()})
+    known = _VARIABLES.setdefault(None if of is None else of.__name__, {})
+    known.update({k: Variable(f, dtype) for k, f in computes.items()})
 
 
 def _synonyms(of: type[Record], **columns: str) -> None:

@@ -70,7 +70,7 @@ class Scope:
             raise self._unknown(node)
         if isinstance(self._field(node.name), LinkToOne):
             return _positions(self.link_to_one(node))
-        column = self._typed(self.objects, node.name)[node.name]
+        column = _numeric_column(self._typed(self.objects, node.name), node)
         if isinstance(column, Jagged):
             exists = np.diff(column.offsets) > node.index
             return gather(column.values, np.where(exists, column.offsets[:-1] + node.index, -1))
@@ -78,7 +78,7 @@ class Scope:
             raise node.place.error(f"{node.name!r} is a single number and has no elements")
         if node.index >= column.shape[1]:
             raise node.place.error(f"{node.name!r} has the elements 0 to {column.shape[1] - 1}")
-        return column[:, node.index]
+        return _widened(column[:, node.index])
 
     def link(self, node: Node) -> Link:
         if not isinstance(node, Name | Element):
@@ -123,10 +123,10 @@ class Scope:
     def _bare_field(self, objects: Collection, node: Name) -> np.ndarray:
         if isinstance(objects.type.fields[node.name], LinkToOne):
             return _positions(self.link_to_one(node))
-        column = objects[node.name]
+        column = _numeric_column(objects, node)
         if isinstance(column, Jagged) or column.ndim > 1:
             raise node.place.error(f"{node.name!r} holds several numbers. Write {node.name}[0].")
-        return column.astype(np.float64, copy=False) if column.dtype.kind == "f" else column
+        return _widened(column)
 
     def _unknown(self, node: Name | Element) -> Exception:
         name = node.name
@@ -141,6 +141,17 @@ class Scope:
         if name in holder.extra_info or not hint.endswith("?"):
             hint = f"For ExtraInfo write {function}({name}). {hint}"
         return node.place.error(f"{self._subject} has no variable {name!r}. {hint}")
+
+
+def _numeric_column(objects: Collection, node: Name | Element) -> Any:
+    column = objects[node.name]
+    if (column.values if isinstance(column, Jagged) else column).dtype.kind not in "biuf":
+        raise node.place.error(f"{node.name!r} does not hold numbers")
+    return column
+
+
+def _widened(column: np.ndarray) -> np.ndarray:
+    return column.astype(np.float64, copy=False) if column.dtype.kind == "f" else column
 
 
 def _positions(link: Link) -> np.ndarray:

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from support.small_batch import small_batch
 
 import billfish as bf
+from billfish.store.types import TextVector
 from billfish.variables import named
 from billfish.variables.expression import Expression
 
@@ -99,6 +100,7 @@ def test_return_values_by_name_and_key():
         (bf.Particle, "covariance[10]", "elements 0 to 9"),
         (bf.Particle, "px[0]", "single number"),
         (bf.Track, "daughter(0, p)", "Track has no link 'daughters'"),
+        (TextVector, "values[0]", "does not hold numbers"),
         (bf.Record, "enrgy", "Did you mean 'energy'"),
         (None, "px > 0", "an event has no variable 'px'"),
         (None, "extraInfo(BTag)", "is about an object"),
@@ -116,8 +118,7 @@ def test_an_expression_knows_what_it_uses():
         " + countInList(K+:good, extraInfo(d))",
         {"own": "extraInfo(PID.e)"},
     )
-    assert expression.extra_info_keys == {"PID.e"}
-    assert expression.linked_extra_info_keys == {"a", "b"}
+    assert expression.extra_info_keys == {"PID.e", "a", "b"}
     assert expression.event_extra_info_keys == {"c"}
     assert expression.collections == {"K+:good"}
     assert expression.list_extra_info_keys == {"K+:good": {"d"}}
@@ -176,3 +177,14 @@ def test_a_two_body_decay_in_its_rest_frame():
     ):
         Expression(text).check(bf.Particle)
         assert_allclose(Expression(text).evaluate(batch, pairs), 0, atol=1e-9)
+
+
+def test_truth_and_track_momenta_of_a_real_file(shared):
+    with bf.open(shared / "data/lcio/DST01-06_ppr004_bbcsdu.slcio") as file:
+        (batch,) = file.batches(size=50)
+        cut = Expression("count(tracks) == 1 and abs(mcPDG) == 11")
+        electrons = batch["Particles"].select(cut.passes(batch, "Particles"))
+        assert len(electrons) == 129  # as the file's description counts them
+        assert_allclose(
+            np.median(Expression("tracks[0].p / p").evaluate(batch, electrons)), 1, 1e-3
+        )

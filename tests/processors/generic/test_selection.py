@@ -45,9 +45,10 @@ def test_a_subset_keeps_its_type_for_the_checks():
         bf.testing.run([first, second], events_of([2]))
 
 
-def test_a_misspelt_rank_is_refused():
+@pytest.mark.parametrize("cut", ["extraInfo(E_rnak) == 1", "daughter(0, extraInfo(E_rnak))"])
+def test_a_misspelt_rank_is_refused(cut):
     rank = Rank(collection="Particles", by="E")
-    select = Select(collection="Particles", selected="Best", cut="extraInfo(E_rnak) == 1")
+    select = Select(collection="Particles", selected="Best", cut=cut)
     with pytest.raises(bf.BillfishError, match="Did you mean 'E_rank'"):
         bf.testing.run([rank, select], events_of([2]))
 
