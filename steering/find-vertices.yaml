@@ -4,8 +4,4 @@ processors:
   - include: prepare-jets
   - type: ZVTOP
     tracks: VertexTracks
-
-tables:
-  vertices:
-    collection: Vertices
-    columns: [jet, x, y, z, chi2, ndf, probability, ntracks, mass]
+  - include: vertices-table

@@ -1,0 +1,91 @@
+"""From a jet's groups of tracks to its rows of `Found`."""
+
+import math
+
+import numpy as np
+
+from billfish.kernels import kernel
+from billfish_processors.maths.vectors import difference, dot, length, plus_matrix, quadratic_form
+from billfish_processors.vertexing.fit import NO_PRIOR, Fit, FitStatus, fit_vertex
+from billfish_processors.vertexing.search import Found, Jets
+from billfish_processors.vertexing.table import VertexRow, covariance_of, position_of, store_fit
+
+
+@kernel
+def add_secondary(
+    jets: Jets, jet: int, fit: Fit, ndf: float, members: np.ndarray, count: int, found: Found
+) -> None:
+    """Insert a vertex by its distance among those that the jet has so far.
+
+    `members` count within the jet, and found.offsets[jet + 1] starts equal to found.offsets[jet].
+    """
+    start, stop, row = jets.offsets[jet], jets.offsets[jet + 1], found.offsets[jet + 1]
+    ip, vertices, owner = position_of(jets.primaries[jet]), found.vertices, found.owner
+    flight = length(difference(fit.position, ip))
+    while (
+        row > found.offsets[jet] and length(difference(position_of(vertices[row - 1]), ip)) > flight
+    ):
+        vertices[row] = vertices[row - 1]
+        row -= 1
+    for track in range(start, stop):
+        owner[track] += owner[track] >= row
+    for place in range(count):
+        owner[start + members[place]] = row
+    store_fit(vertices[row], fit, ndf, jets.helices[start:stop], members, count)
+    found.offsets[jet + 1] += 1
+
+
+@kernel
+def add_groups(
+    jets: Jets,
+    jet: int,
+    group: np.ndarray,
+    points: np.ndarray,
+    min_significance: float,
+    found: Found,
+) -> None:
+    """Fit and add each group of two tracks or more whose flight has this significance.
+
+    Track i is in group[i], or in none if that is -1. The fit of group g starts at points[g, :3].
+    """
+    tracks = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]]
+    members, weights = np.empty(len(tracks), np.int64), np.ones(len(tracks))
+    for track in range(len(tracks)):
+        label = group[track]
+        count = list_members(group, label, members) if label >= 0 else 0
+        if count >= 2 and members[0] == track:
+            start = (points[label, 0], points[label, 1], points[label, 2])
+            fit = fit_vertex(tracks, members, weights, count, start, NO_PRIOR)
+            significance = flight_significance(fit, jets.primaries[jet])
+            if fit.status == FitStatus.OK and significance >= min_significance:
+                add_secondary(jets, jet, fit, 2.0 * count - 3.0, members, count, found)
+
+
+@kernel
+def flight_significance(fit: Fit, ip: VertexRow) -> float:
+    """The distance from the IP over its error."""
+    flight = difference(fit.position, position_of(ip))
+    spread = quadratic_form(plus_matrix(fit.covariance, covariance_of(ip), 1.0), flight)
+    return dot(flight, flight) / math.sqrt(spread) if spread > 0.0 else 0.0
+
+
+@kernel
+def list_members(group: np.ndarray, label: int, members: np.ndarray) -> int:
+    """List the tracks of one group in `members`, and count them."""
+    count = 0
+    for track in range(len(group)):
+        if group[track] == label:
+            members[count] = track
+            count += 1
+    return count
+
+
+@kernel
+def add_given_groups(
+    jets: Jets, group: np.ndarray, points: np.ndarray, min_significance: float, found: Found
+) -> None:
+    """`add_groups` for every jet, with an entry of `group` for each helix."""
+    for jet in range(len(jets.primaries)):
+        found.offsets[jet + 1] = found.offsets[jet]
+        mine = group[jets.offsets[jet] : jets.offsets[jet + 1]]
+        add_groups(jets, jet, mine, points, min_significance, found)

@@ -1,0 +1,6 @@
+description: The table of secondary vertices, which every finder's steering includes.
+
+tables:
+  vertices:
+    collection: Vertices
+    columns: [jet, x, y, z, chi2, ndf, probability, ntracks, mass]
