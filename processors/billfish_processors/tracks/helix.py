@@ -15,7 +15,7 @@ from billfish_processors.maths.vectors import Vector, scaled
 HELIX = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "z", "cos_phi", "sin_phi", "omega")),
-        *((name, np.float64) for name in ("tan_lambda", "pt", "charge")),
+        *((name, np.float64) for name in ("d0", "tan_lambda", "pt", "charge")),
         ("covariance", np.float64, 15),
         ("vertex_hits", np.int64),
         ("propagate_errors", np.bool_),
@@ -78,8 +78,10 @@ def approach(helix: Helix, point: Vector) -> Approach:
     var_across, covariance, var_above = v[0], v[6], v[9]
     if helix.propagate_errors:
         # Derivatives of -across by (d0, phi, omega), and of -above by those, z0 and tan_lambda.
-        p0, p1, p2 = cos_turn, along, -sag
-        q0, q1, q2 = t * sin_turn, -t * left, -t * lag
+        # A change of phi turns the track about its reference point, which is d0 to its right.
+        lever, climb = left + helix.d0, t * over_k
+        p0, p1, p2 = cos_turn, cos_turn * along - sin_turn * lever, -sag
+        q0, q1, q2 = climb * sin_turn, climb * (cos_turn * lever + sin_turn * along), -t * lag
         vp0 = v[0] * p0 + v[1] * p1 + v[3] * p2
         vp1 = v[1] * p0 + v[2] * p1 + v[4] * p2
         vp2 = v[3] * p0 + v[4] * p1 + v[5] * p2

@@ -98,7 +98,7 @@ def _pack(
     scratch = np.empty((5, 5))
     for row in range(len(helices)):
         helix, d0, phi = helices[row], parameters[row, 0], parameters[row, 1]
-        helix.cos_phi, helix.sin_phi = math.cos(phi), math.sin(phi)
+        helix.d0, helix.cos_phi, helix.sin_phi = d0, math.cos(phi), math.sin(phi)
         helix.x = reference[row, 0] - d0 * helix.sin_phi
         helix.y = reference[row, 1] + d0 * helix.cos_phi
         helix.z = reference[row, 2] + parameters[row, 3]
