@@ -11,11 +11,12 @@ import numpy as np
 from billfish.kernels import inline_kernel, kernel
 from billfish_processors.maths.vectors import Vector, scaled
 
-#: One track as kernels see it. (x, y, z) is its perigee.
+#: One track as kernels see it. (x, y, z) is its perigee. Its momentum there, (px, py, pz) and pt,
+#: serves kinematics alone, and may be its particle's rather than what omega gives.
 HELIX = np.dtype(
     [
         *((name, np.float64) for name in ("x", "y", "z", "cos_phi", "sin_phi", "omega")),
-        *((name, np.float64) for name in ("d0", "tan_lambda", "pt", "charge")),
+        *((name, np.float64) for name in ("d0", "tan_lambda", "pt", "px", "py", "pz", "charge")),
         ("covariance", np.float64, 15),
         ("vertex_hits", np.int64),
         ("propagate_errors", np.bool_),
@@ -150,4 +151,4 @@ def closest_point(helix: Helix, point: Vector) -> tuple[Vector, Vector]:
 
 @inline_kernel
 def perigee_momentum(helix: Helix) -> Vector:
-    return scaled((helix.cos_phi, helix.sin_phi, helix.tan_lambda), helix.pt)
+    return helix.px, helix.py, helix.pz

@@ -71,7 +71,21 @@ def tracks_by_jet(
     first_use[chosen[::-1]] = np.arange(len(chosen))[::-1]
     keep[first_use[:-1][first_use[:-1] >= 0]] = True
     offsets = keep_items(owned.offsets[daughters.offsets], keep)
-    return TrackGroups(usable.helices.take(chosen[keep]), offsets, usable.rows[chosen[keep]])
+    helices = usable.helices.take(chosen[keep])
+    _take_momenta(helices, daughters.target, daughters.rows[owned.sources[keep]])
+    return TrackGroups(helices, offsets, usable.rows[chosen[keep]])
+
+
+def _take_momenta(helices: np.ndarray, particles: bf.Collection, rows: np.ndarray) -> None:
+    """Give each helix the momentum of its particle, if that is charged.
+
+    Particle flow knows better where a track is short or has a kink.
+    """
+    px, py, pz = (particles[name][rows] for name in ("px", "py", "pz"))
+    pt = np.sqrt(px * px + py * py)
+    known = (particles["charge"][rows] != 0) & (pt > 0) & (pt + abs(pz) < 1e30)
+    for name, values in (("px", px), ("py", py), ("pz", pz), ("pt", pt)):
+        np.copyto(helices[name], values, where=known)
 
 
 def hardest_tracks(groups: TrackGroups, limit: int, counts: Counter[str]) -> TrackGroups:
@@ -104,11 +118,13 @@ def _pack(
         helix.z = reference[row, 2] + parameters[row, 3]
         helix.omega, helix.tan_lambda = parameters[row, 2], parameters[row, 4]
         helix.pt = GEV_PER_TESLA_MM * abs(field / helix.omega)
+        helix.px, helix.py = helix.pt * helix.cos_phi, helix.pt * helix.sin_phi
+        helix.pz = helix.pt * helix.tan_lambda
         helix.charge = math.copysign(1.0, helix.omega * field)
         helix.propagate_errors = True
         for element in range(15):
             helix.covariance[element] = covariance[row, element]
-        total = helix.x + helix.y + helix.z + helix.omega + helix.pt * helix.tan_lambda
+        total = helix.x + helix.y + helix.z + helix.omega + helix.pz
         # Far above any real value, and low enough that its powers stay finite.
         usable[row] = abs(total) < 1e30 and _positive_definite(covariance, row, scratch)
 
