@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -59,6 +60,9 @@ def main() -> None:
     # A job is one thread; BLAS would start one for each core, and they spin while they wait.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # What is printed may be saved and read back as steering, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # Imports make many objects and little garbage, and the loop collects after each batch.
     gc.set_threshold(200_000)
     for number in signal.Signals:

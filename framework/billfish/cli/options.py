@@ -30,7 +30,7 @@ SetOption = Annotated[
         help="Override a parameter, a top-level key, or constants.name.",
     ),
 ]
-MoreInputs = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+MoreInputs = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="FILE")]
 
 
 def all_inputs(inputs: list[str] | None, more: list[str] | None) -> list[str] | None:

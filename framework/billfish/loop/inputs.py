@@ -13,8 +13,8 @@ from billfish.errors import BillfishError
 from billfish.io.base import Reader
 from billfish.io.batches import plan_batches
 from billfish.io.formats import open_reader
+from billfish.loop.choice import Choice
 from billfish.loop.paths import input_paths
-from billfish.loop.picks import Picks
 from billfish.steering.job import Job
 from billfish.steering.settings import Settings
 from billfish.store.batch import Batch, InputFile
@@ -72,6 +72,17 @@ class GeneratedSource(Source):
         for start in self._numbers[::size]:
             numbers = np.arange(start, min(start + size, self._numbers.stop))
             yield Batch(numbers, experiment=experiment, run=run, entry=numbers, file=self.file)
+
+
+class BadFile(Source):
+    """An input that could not be opened. It keeps its place, and so the others their numbers."""
+
+    def __init__(self, path: Path, index: int, cause: str) -> None:
+        super().__init__(InputFile(index, str(path)))
+        self.cause = cause
+
+    def batches(self) -> Generator[Batch, None, None]:
+        yield from ()
 
 
 class FileSource(Source):
@@ -152,28 +163,28 @@ def sources_to_check(
     """The sources for `billfish check`, which opens files only if asked."""
     if with_files:
         return open_sources(job, input_paths(job)[0], resources)
-    Picks(job)
+    Choice(job)  # checks the picks
     generates = any(step.processor.generates for step in job.steps)
     return [GeneratedSource(job.settings, 1)] if generates else []
 
 
-def _survey(job: Job, paths: list[Path], resources: contextlib.ExitStack) -> list[FileSource]:
+def _survey(job: Job, paths: list[Path], resources: contextlib.ExitStack) -> list[Source]:
     """Open every file once, to check it and to choose its events."""
-    settings, picks = job.settings, Picks(job)
-    to_skip = settings.skip_events
-    wanted = 2**62 if settings.max_events is None else settings.max_events
-    sources: list[FileSource] = []
+    settings, choice = job.settings, Choice(job)
+    sources: list[Source] = []
     loaded: set[type] = set()
     for index, path in enumerate(paths):
-        with contextlib.ExitStack() as this_file:
+        try:
             reader = open_reader(path, index, settings.magnetic_field)
+        except BillfishError as error:
+            if not settings.skip_bad_inputs:
+                raise
+            _log.warning("Leaving out %s", error)
+            sources.append(BadFile(path, index, str(error)))
+            continue
+        with contextlib.ExitStack() as this_file:
             this_file.callback(reader.close)
-            entries = np.arange(min(to_skip, len(reader)), len(reader))
-            if picks:
-                numbers = (reader.experiment, reader.run, reader.event)
-                entries = entries[picks.matches(*(each[entries] for each in numbers))]
-            source = FileSource(path, reader, entries[:wanted], settings)
-            to_skip, wanted = max(0, to_skip - len(reader)), wanted - source.n_planned
+            sources.append(source := FileSource(path, reader, choice.entries(reader), settings))
             if source.n_planned and not loaded:
                 source.reader = reader
                 this_file.pop_all()
@@ -181,8 +192,11 @@ def _survey(job: Job, paths: list[Path], resources: contextlib.ExitStack) -> lis
             if source.n_planned and type(reader) not in loaded:
                 loaded.add(type(reader))
                 reader.load_kernels()
-        sources.append(source)
-    _warn_of_surprises(job, paths, picks, sources)
+    if all(isinstance(source, BadFile) for source in sources):
+        raise BillfishError(f"none of the {len(paths)} inputs can be read.")
+    if repeated := len(paths) - len({path.resolve() for path in paths}):
+        _log.warning("%d of the inputs repeat an earlier one, and are read again.", repeated)
+    choice.warn_of_surprises()
     return sources
 
 
@@ -200,13 +214,3 @@ def _generated(job: Job) -> GeneratedSource:
 def _close_unread(source: FileSource) -> None:
     if source.reader is not None:
         source.reader.close()
-
-
-def _warn_of_surprises(job: Job, paths: list[Path], picks: Picks, found: list[FileSource]) -> None:
-    if repeated := len(paths) - len({path.resolve() for path in paths}):
-        _log.warning("%d of the inputs repeat an earlier one, and are read again.", repeated)
-    if missed := picks.unmatched:
-        _log.warning("%d picks match no event: %s.", len(missed), ", ".join(missed[:10]))
-    if job.settings.max_events != 0 and not any(source.n_planned for source in found):
-        total = sum(source.n_entries for source in found)
-        _log.warning("There is no event to process; the inputs hold %d in all.", total)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pydantic_core
 
 from billfish.loop.blame import is_own_module
-from billfish.loop.inputs import FileSource, Source
+from billfish.loop.inputs import BadFile, Source
 from billfish.steering.job import Job
 from billfish.steering.values import plain
 
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from billfish.conditions.resolver import Conditions
 
 
-def provenance(job: Job, sources: Sequence[Source], conditions: "Conditions") -> dict[str, Any]:
+def provenance(
+    job: Job, paths: Sequence[Path], sources: Sequence[Source], conditions: "Conditions"
+) -> dict[str, Any]:
     """It has no clock time and no output name, so that equal jobs write equal files."""
     steering = job.resolved()
-    steering["input"] = plain([s.path for s in sources if isinstance(s, FileSource)])
+    steering["input"] = plain(paths)
     steering["output"] = None
     return {
         "version": metadata.version("billfish"),
@@ -55,6 +57,8 @@ def _input(source: Source) -> dict[str, Any]:
         "sum_of_squared_weights": source.sum_of_squared_weights,
         "sample": pydantic_core.to_jsonable_python(source.file.sample, fallback=_from_numpy),
     }
+    if isinstance(source, BadFile):
+        return described | {"left_out": source.cause}
     # An input that is itself a skim is normalised by what went into it.
     earlier = source.provenance.get("inputs")
     return described | {"made_from": earlier} if earlier else described

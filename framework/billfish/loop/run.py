@@ -82,7 +82,7 @@ def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool
             loop.process(sources, advance)
         loop.end()
         _warn_of_repeated_randoms(job, sources)
-        record = provenance(job, sources, conditions)
+        record = provenance(job, paths, sources, conditions)
         loop.close(record)
         seconds, output = time.perf_counter() - start, writer and str(job.settings.output)
         summary = summarise(loop, seconds, output=output, messages=messages, **record)

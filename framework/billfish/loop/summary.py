@@ -40,8 +40,9 @@ class Summary(dict[str, Any]):
         for name, processor in self.processors.items():
             lines += [f"{name}: {what}: {count:,}" for what, count in processor["counts"].items()]
         written = f", wrote {self.events_written:,} to {self.output}" if self.output else ""
-        logged = [f" {n:,} {kind} logged above." for kind, n in self.messages.items() if n]
-        return "\n".join([*lines, f"Read {self.events_read:,} events{written}.{''.join(logged)}"])
+        lines += [f"{kind.capitalize()} logged: {n:,}" for kind, n in self.messages.items() if n]
+        lines += [f"Left out {each['left_out']}" for each in self.inputs if "left_out" in each]
+        return "\n".join([*lines, f"Read {self.events_read:,} events{written}."])
 
     @property
     def _skipped(self) -> int:

@@ -67,11 +67,13 @@ class Section(dict[Any, Any]):
     def __init__(self, items: Mapping[Any, Any], place: Place) -> None:
         super().__init__(items)
         self.place = place
+        self._key_places: dict[str, Place] = {}
 
     def put(self, key: Text, value: Any) -> None:
         """Set a key, which then carries its new place."""
         items = [(key, value) if old == key else (old, kept) for old, kept in self.items()]
         self.clear()
+        self._key_places = {}
         self.update([*items, (key, value)])
 
     def place_of(self, *path: str | int) -> Place:
@@ -80,11 +82,16 @@ class Section(dict[Any, Any]):
         place = self.place
         for part in path:
             if isinstance(node, Section) and part in node:
-                place, node = next(key for key in node if key == part).place, node[part]
+                place, node = node._key_place(part), node[part]
             elif isinstance(node, Items) and isinstance(part, int) and part < len(node):
                 node = node[part]
                 place = getattr(node, "place", place)
         return place
+
+    def _key_place(self, key: Any) -> Place:
+        if key not in self._key_places:
+            self._key_places = {each: each.place for each in self}
+        return self._key_places[key]
 
     def items_of(self, key: str) -> Items:
         """The list under `key`, put there empty if it was left out. One value is a list of one."""
@@ -107,7 +114,7 @@ class Section(dict[Any, Any]):
         return node
 
     def reject_unknown(self, known: Iterable[str], what: str) -> None:
-        names = list(known)
+        names = set(known)
         for key in self:
             if key not in names:
                 raise key.place.error(f"{what} {str(key)!r}. {suggestion(key, names)}")

@@ -35,6 +35,9 @@ class Settings(Parameters):
     pick_events: list[str] = parameter(
         [], "Only these: [[experiment:]run:]event, each a number, a range such as 10-20, or *."
     )
+    skip_bad_inputs: bool = parameter(
+        False, "Leave out inputs that cannot be opened, and list them in the summary."
+    )
     seed: int = parameter(0, "The job's random seed (--seed).", ge=0)
     batch_size: int = parameter(1000, "Most events in a batch (--batch-size).", ge=1, le=1_000_000)
     experiment: int = parameter(0, "Experiment number of generated events.", ge=0, lt=2**31)
@@ -47,7 +50,9 @@ class Settings(Parameters):
     conditions: ConditionsSettings = parameter(
         ConditionsSettings(), "Further sources of payloads, and replay."
     )
-    aliases: dict[str, str] = parameter({}, "Short names for variable expressions.")
+    aliases: dict[str, str] = parameter(
+        {}, "Short names for variable expressions.", max_length=5000
+    )
     processors: list[Any] = parameter([], "Processors, groups and includes, in running order.")
     tables: dict[str, TableSpec] = parameter({}, "The output's tables, by name.")
     keep: list[str] = parameter(

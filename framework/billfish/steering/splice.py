@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +82,9 @@ class Splice:
         root = parse_file(path, self.budget)
         if not isinstance(root, Section):
             raise BillfishError(f"{path}:1: steering is a mapping, with keys such as processors:.")
+        if path.parent == shipped_folder("steering") and isinstance(root.get("output"), Text):
+            # A shipped steering writes into the user's folder, not into the installation.
+            root["output"] = Text(root["output"], replace(root["output"].place, folder=Path()))
         return root
 
     def _list(

@@ -187,7 +187,8 @@ def _scalar(text: Text, kind: Any, label: str) -> Any:
             return text == "true"
         return _one_of(text, (int, float, str, types.NoneType), label, None)
     if text == "" and (kind is not str or (text.plain and not isinstance(text, Typed))):
-        raise text.place.error(f'{label}: has no value. Give one, or "" for empty text.')
+        hint = ' Write "" for empty text.' if kind is str else ""
+        raise text.place.error(f"{label}: has no value.{hint}")
     if kind is Path:
         return text.place.path(text)
     if kind is int and _WHOLE_NUMBER.fullmatch(text) and Decimal(text) == int(Decimal(text)):

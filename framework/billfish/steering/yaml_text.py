@@ -19,6 +19,8 @@ from billfish.steering.nodes import (
     is_null,
 )
 
+#: libyaml reaches the limits ten times sooner, but PyYAML can be built without it.
+_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE_HINT = (
     "Put quotes around a value that begins with one of [ { * & ! @ % > | or holds ': ' or ' #', "
     "and around ${name} inside [ ] or { }."
@@ -42,6 +44,8 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def parse_file(path: Path, budget: Budget) -> Any:
+    if path.suffix in (".root", ".slcio"):
+        raise BillfishError(f"{path}: this is data. Name the steering first, and inputs with -i.")
     text, start = read_text(path, MAX_BYTES), Place(str(path), 1, path.parent)
     if re.match(r"\s*<[^<]", text):
         raise start.error("this is XML. Turn Marlin steering into YAML with `billfish convert`.")
@@ -57,7 +61,9 @@ def parse(text: str, start: Place, budget: Budget) -> Any:
         cause = ", ".join(filter(None, [error.context, error.problem]))
         if error.context_mark and start.line:
             cause += f" (from line {error.context_mark.line + 1})"
-        hint = "Indent with spaces." if "\\t" in cause else _QUOTE_HINT
+        hint = "Indent with spaces." if re.search(r"(?m)^ *\t", text) else _QUOTE_HINT
+        if "\N{NO-BREAK SPACE}" in text:
+            hint = f"It has no-break spaces, as pasted text may; retype them. {hint}"
         raise builder.place(error.problem_mark).error(f"not valid YAML: {cause}. {hint}") from None
     except yaml.YAMLError as error:
         raise start.error(f"not valid YAML: {str(error).splitlines()[0]}.") from None
@@ -67,7 +73,7 @@ class _Builder:
     """Works on the parser's events, so that limits hold before anything large is built."""
 
     def __init__(self, text: str, start: Place, budget: Budget) -> None:
-        self._events = yaml.parse(text, yaml.BaseLoader)
+        self._events = yaml.parse(str(text), _PARSER)
         self._start = start
         self._budget = budget
         self._anchors: dict[str, Any] = {}

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import billfish as bf
 from billfish.cli.main import app
+from billfish.steering.job import load_job
 from billfish.steering.splice import shipped_names
 
 
@@ -21,6 +22,8 @@ def check(*arguments):
 def test_every_shipped_steering_is_valid_from_any_folder(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert check(name).endswith(f"{name} is valid.\n")
+    output = load_job(name).settings.output
+    assert output is None or output.absolute().parent == tmp_path
 
 
 def test_it_needs_no_data_but_checks_what_it_is_given(tmp_path):

@@ -98,6 +98,18 @@ def test_a_bad_last_input_stops_the_job_before_it_starts(folder, last, cause):
     assert list(folder.parent.iterdir()) == [folder]
 
 
+def test_damaged_inputs_are_left_out_only_on_request_and_then_listed(folder):
+    (folder / "cut.root").write_bytes((folder / "a.root").read_bytes()[:-1024])
+    keys = "input: [cut.root, b.root]"
+    with pytest.raises(bf.BillfishError, match="cut.root: damaged"):
+        read(folder, keys)
+    summary = folder / "summary.json"
+    assert read(folder, f"{keys}\nskip_bad_inputs: true", summary=summary)[0] == (1, 10)
+    assert "cut.root: damaged" in json.loads(summary.read_text())["inputs"][0]["left_out"]
+    with pytest.raises(bf.BillfishError, match="none of the 1 inputs"):
+        read(folder, "input: cut.root\nskip_bad_inputs: true")
+
+
 def test_many_inputs_need_few_file_handles(folder):
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (64, limits[1]))

@@ -1,5 +1,7 @@
 """Steering past the stated limits is refused before it is built."""
 
+import re
+
 from support.jobs import load, refusal, write_steering
 
 from billfish.steering.nodes import MAX_BYTES, MAX_DEPTH
@@ -34,12 +36,18 @@ def test_includes_that_multiply(tmp_path):
 
 def test_deep_nesting_of_lists_anchors_and_includes(tmp_path):
     limit = f"limit of {MAX_DEPTH} levels"
-    assert limit in refusal(tmp_path, "keep: " + "[" * 50_000)
+    assert limit in refusal(tmp_path, "keep: " + "[" * 40 + "]" * 40)
+    assert re.search(f"{limit}|nesting depth", refusal(tmp_path, "keep: " + "[" * 50_000))
     lines = [f"a{i}: &a{i} [*a{i - 1}]" for i in range(1, 50)]
     assert limit in refusal(tmp_path, "\n".join(["a0: &a0 x", *lines]))
     for i in range(50):
         write_steering(tmp_path, f"processors: [include: f{i + 1}]\n", f"f{i}.yaml")
     assert limit in refusal(tmp_path, "processors: [include: f0]\n")
+
+
+def test_too_many_aliases(tmp_path):
+    lines = [f"  a{i}: px" for i in range(5001)]
+    assert "at most 5000" in refusal(tmp_path, "\n".join(["aliases:", *lines]))
 
 
 def test_a_large_real_steering_is_within_the_limits(tmp_path):

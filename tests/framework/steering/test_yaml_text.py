@@ -69,6 +69,7 @@ def test_another_encoding_is_named_as_the_cause(tmp_path, encoding):
         ("seed: 1\n---\nseed: 2\n", "job.yaml:2: a second YAML document"),
         ("keep: &a [*a]\n", "job.yaml:1: no anchor &a ends above"),
         ("seed: \x01\n", "job.yaml:1: not valid YAML"),
+        ("seed:\N{NO-BREAK SPACE}1\nrun: 1\n", "job.yaml:2: .*no-break spaces"),
         ("", "job.yaml:1: steering is a mapping"),
         ("- IPFit\n", "job.yaml:1: steering is a mapping"),
         ("<marlin>\n<!-- note: old -->\n</marlin>\n", "billfish convert"),
