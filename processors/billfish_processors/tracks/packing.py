@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import billfish as bf
-from billfish.kernels import kernel, kernel_array
+from billfish.kernels import inline_kernel, kernel, kernel_array
 from billfish.store.jagged import keep_items
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.tracks.helix import HELIX
@@ -25,12 +25,20 @@ class TrackGroups(NamedTuple):
 
 
 def pack_helices(
-    parameters: np.ndarray, covariance: np.ndarray, reference: np.ndarray, field: float
+    parameters: np.ndarray,
+    covariance: np.ndarray,
+    reference: np.ndarray,
+    field: float,
+    *,
+    straight: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """HELIX records from rows of (d0, phi, omega, z0, tan_lambda), and which are usable."""
+    """HELIX records from rows of (d0, phi, omega, z0, tan_lambda), and which are usable.
+
+    Tracks of omega = 0 are usable only with `straight`, since their momentum is NaN.
+    """
     helices, usable = np.zeros(len(parameters), HELIX), np.empty(len(parameters), bool)
     parameters, covariance, reference = map(kernel_array, (parameters, covariance, reference))
-    _pack(parameters, covariance, reference, float(field), helices, usable)
+    _pack(parameters, covariance, reference, float(field), straight, helices, usable)
     return helices, usable
 
 
@@ -106,6 +114,7 @@ def _pack(
     covariance: np.ndarray,
     reference: np.ndarray,
     field: float,
+    straight: bool,
     helices: np.ndarray,
     usable: np.ndarray,
 ) -> None:
@@ -117,20 +126,24 @@ def _pack(
         helix.y = reference[row, 1] + d0 * helix.cos_phi
         helix.z = reference[row, 2] + parameters[row, 3]
         helix.omega, helix.tan_lambda = parameters[row, 2], parameters[row, 4]
-        helix.pt = GEV_PER_TESLA_MM * abs(field / helix.omega)
+        neutral = straight and helix.omega == 0.0
+        helix.pt = math.nan if neutral else GEV_PER_TESLA_MM * abs(field / helix.omega)
         helix.px, helix.py = helix.pt * helix.cos_phi, helix.pt * helix.sin_phi
         helix.pz = helix.pt * helix.tan_lambda
-        helix.charge = math.copysign(1.0, helix.omega * field)
+        helix.charge = 0.0 if neutral else math.copysign(1.0, helix.omega * field)
         helix.propagate_errors = True
         for element in range(15):
             helix.covariance[element] = covariance[row, element]
-        total = helix.x + helix.y + helix.z + helix.omega + helix.pz
+        total = helix.x + helix.y + helix.z + helix.omega
+        total += helix.tan_lambda if neutral else helix.pz
         # Far above any real value, and low enough that its powers stay finite.
-        usable[row] = abs(total) < 1e30 and _positive_definite(covariance, row, scratch)
+        usable[row] = abs(total) < 1e30 and _positive_definite(covariance, row, neutral, scratch)
 
 
-@kernel
-def _positive_definite(covariance: np.ndarray, row: int, factors: np.ndarray) -> bool:
+@inline_kernel
+def _positive_definite(
+    covariance: np.ndarray, row: int, neutral: bool, factors: np.ndarray
+) -> bool:
     """Whether every pivot of the decomposition L D Lᵀ is positive and finite."""
     for i in range(5):
         for j in range(i + 1):
@@ -138,6 +151,9 @@ def _positive_definite(covariance: np.ndarray, row: int, factors: np.ndarray) ->
             for k in range(j):
                 rest -= factors[i, k] * factors[j, k] * factors[k, k]
             factors[i, j] = rest if i == j else rest / factors[j, j]
+        # A straight track need have no error on its curvature.
+        if neutral and i == 2 and factors[i, i] == 0.0:
+            factors[i, i] = 1.0
         if not 0.0 < factors[i, i] < math.inf:
             return False
     return True

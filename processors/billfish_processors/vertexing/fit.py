@@ -29,14 +29,16 @@ _MAX_STEPS = 12
 #: A fit has converged once a step gains less χ² than this, a move of 0.03 standard deviations.
 _SMALL_GAIN = 1e-3
 #: Over this distance in mm a track's direction and errors change by a part in a thousand.
-_LINEAR_RANGE = 0.02
+LINEAR_RANGE = 0.02
 
 
 class FitStatus(IntEnum):
     OK = 0
-    #: Too few tracks, or parallel ones.
+    #: The tracks fix no point: they are parallel, or there is only one.
     SINGULAR = 1
     NOT_CONVERGED = 2
+    #: Fewer than two tracks belong to the vertex, or none with a beam spot.
+    TOO_FEW_TRACKS = 3
 
 
 class Prior(NamedTuple):
@@ -100,6 +102,12 @@ def fit_step(
     for place in range(count):
         track = members[place]
         total = plus_tube(total, tube(helices[track], point), weights[track])
+    return newton_step(total, point)
+
+
+@inline_kernel
+def newton_step(total: Parabola, point: Vector) -> Fit:
+    """The minimum of a parabola about `point`. It has converged if it is all but that point."""
     covariance, regular = inverse(total.weight)
     back = product(covariance, total.slope)
     gain = dot(back, total.slope)
@@ -129,7 +137,7 @@ def fit_vertex(
         if fit.status != FitStatus.NOT_CONVERGED or steps == _MAX_STEPS:
             return fit
         step = difference(fit.position, point)
-        if dot(step, step) < _LINEAR_RANGE**2:
+        if dot(step, step) < LINEAR_RANGE**2:
             return Fit(fit.position, fit.covariance, fit.chi2, FitStatus.OK)
         # Nearly parallel curved tracks make full steps swing about the minimum.
         point = moved(point, step, 1.0 if steps < 4 else 0.5)

@@ -67,7 +67,10 @@ class IPFit(bf.KernelProcessor):
         fit_primaries(usable.helices, usable.offsets, self._settings(), table, owner)
         members = membership_link(tracks, usable.rows, owner, len(batch))
         batch[self.primary_vertex] = vertex_collection(
-            table, np.arange(len(batch) + 1), {"tracks": members}, primary=True
+            table,
+            np.arange(len(batch) + 1),
+            {"tracks": members},
+            {"is_primary": np.ones(len(batch), bool)},
         )
         if self.fitter == "none":
             return

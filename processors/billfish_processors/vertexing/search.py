@@ -25,9 +25,13 @@ class Found(NamedTuple):
     offsets: np.ndarray
     #: For each helix, the row of its secondary vertex, or -1.
     owner: np.ndarray
+    #: For each helix, its weight in that vertex's fit: 1 unless the finder says otherwise.
+    weights: np.ndarray
 
 
 def nothing_found(jets: Jets) -> Found:
     """Room for a vertex for each track, since no track is in two."""
     tracks = len(jets.helices)
-    return Found(np.zeros(tracks, VERTEX), np.zeros_like(jets.offsets), np.full(tracks, -1))
+    return Found(
+        np.zeros(tracks, VERTEX), np.zeros_like(jets.offsets), np.full(tracks, -1), np.ones(tracks)
+    )

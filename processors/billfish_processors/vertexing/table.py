@@ -1,5 +1,6 @@
 """Vertices as kernels read and write them, and their way from and into the store."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -53,17 +54,20 @@ def store_fit(
 
 
 def vertex_collection(
-    table: np.ndarray, offsets: np.ndarray, links: dict[str, bf.Link], *, primary: bool = False
+    table: np.ndarray,
+    offsets: np.ndarray,
+    links: dict[str, bf.Link],
+    further: Mapping[str, Any] | None = None,
 ) -> bf.Collection:
+    """`further` columns, or functions that make them, add to the table's or replace them."""
     columns = {name: table[name].copy() for name in (*_SCALARS, "covariance")}
-    return bf.Collection(
-        bf.Vertex, offsets, columns | {"is_primary": np.full(len(table), primary)}, links
-    )
+    columns["is_primary"] = np.zeros(len(table), bool)
+    return bf.Collection(bf.Vertex, offsets, {**columns, **(further or {})}, links)
 
 
-def vertex_table(vertices: bf.Collection) -> np.ndarray:
-    table = np.empty(len(vertices), VERTEX)
-    for name in (*_SCALARS, "covariance"):
+def vertex_table(vertices: bf.Collection, scalars: tuple[str, ...] = _SCALARS) -> np.ndarray:
+    table = np.zeros(len(vertices), VERTEX)
+    for name in (*scalars, "covariance"):
         table[name] = vertices[name]
     return table
 
@@ -77,13 +81,24 @@ def primary_vertices(batch: bf.Batch, name: str, events: np.ndarray) -> np.ndarr
             f"{batch.file.name}: run {batch.run}, event {batch.event[lacking[0]]} has no vertex "
             f"in {name}. IPFit gives every event that it runs on a primary vertex."
         )
-    return vertex_table(vertices).take(vertices.offsets[events])
+    # Reading the mass would refit the momenta of all their tracks.
+    return vertex_table(vertices, ("x", "y", "z")).take(vertices.offsets[events])
+
+
+def tracks_by_owner(owner: np.ndarray, n_vertices: int) -> tuple[np.ndarray, np.ndarray]:
+    """The tracks that have a vertex, in the order of the vertices, and each vertex's offset."""
+    order = np.argsort(owner, kind="stable")
+    offsets = np.searchsorted(owner[order], np.arange(n_vertices + 1))
+    return order[offsets[0] :], offsets - offsets[0]
 
 
 def membership_link(
-    tracks: bf.Collection, track_rows: np.ndarray, owner: np.ndarray, n_vertices: int
+    tracks: bf.Collection,
+    track_rows: np.ndarray,
+    owner: np.ndarray,
+    n_vertices: int,
+    weights: np.ndarray | None = None,
 ) -> bf.Link:
     """Each vertex's tracks, where track_rows[i] belongs to vertex owner[i], or to none if -1."""
-    order = np.argsort(owner, kind="stable")
-    offsets = np.searchsorted(owner[order], np.arange(n_vertices + 1))
-    return bf.Link(tracks, track_rows[order[offsets[0] :]], offsets - offsets[0])
+    order, offsets = tracks_by_owner(owner, n_vertices)
+    return bf.Link(tracks, track_rows[order], offsets, None if weights is None else weights[order])
