@@ -59,6 +59,7 @@ def draw_event(
         job = load_job(steering or DEFAULT_STEERING, set, {"globaltags": tags})
     with contextlib.ExitStack() as resources:
         inputs = [Path(source.batch.file.name if isinstance(source, Event) else source)]
+        inputs += job.files if job else []
         picture = None if output is None else _open_picture(output, overwrite, inputs, resources)
         if not isinstance(source, Event):
             reader = open_reader(

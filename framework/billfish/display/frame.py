@@ -48,16 +48,15 @@ def frame_of(scene: Scene, half_width: float | None) -> Frame:
 
 
 def magnification(points: list[Point], frame: Frame, sigmas: float) -> float:
-    """A round factor that makes the typical ellipse in view visible, but keeps it short."""
-    own = [point for point in points if not point.compared]
+    """A round factor that makes the typical ellipse in view visible, but leaves all short."""
     ellipses = [
         error_ellipse(point.covariance, plane)
-        for point in own or points
+        for point in points
         if point.covariance is not None and frame.holds(point.position)
         for plane in frame.planes
     ]
     if not ellipses:
         return 1.0
-    major, minor, _ = np.median(ellipses, axis=0) * sigmas / frame.half_width
-    allowed = _FACTORS[(_FACTORS * minor <= _VISIBLE) & (_FACTORS * major <= _LONGEST)]
-    return float(allowed.max(initial=1))
+    major, minor, _ = np.transpose(ellipses) * sigmas / frame.half_width
+    largest = 1 / max(np.median(minor) / _VISIBLE, major.max() / _LONGEST)
+    return float(_FACTORS.max(initial=1, where=largest >= _FACTORS))

@@ -1,5 +1,6 @@
 """One projection of a scene."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from billfish.display import style
 from billfish.display.frame import Frame
 from billfish.display.geometry import error_ellipse
 from billfish.display.scene import Point, Scene, jet_axis
+from billfish.store.types import Particle
 
 #: Where a label may stand from its point, in widths of the view, the nearest first.
 _LABEL_OFFSETS = np.array(
@@ -20,6 +22,13 @@ _LABEL_OFFSETS = np.array(
         for distance in (0.04, 0.07)
         for angle in np.linspace(0, 2 * np.pi, 16, endpoint=False)
     ]
+)
+#: The same for a jet's label, from where its axis leaves the view.
+_JET_OFFSETS = np.array(
+    sorted(
+        itertools.product(np.linspace(-0.15, 0.15, 7), np.linspace(-0.12, 0.12, 9)),
+        key=lambda offset: math.hypot(*offset),
+    )
 )
 _LABEL_ROOM = 0.038
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
@@ -33,7 +42,7 @@ class Ellipses(NamedTuple):
 
 class View:
     def __init__(self, axes: Axes, frame: Frame, plane: list[int]) -> None:
-        self._axes, self._plane = axes, plane
+        self._axes, self._frame, self._plane = axes, frame, plane
         self._low, self._width = frame.centre[plane] - frame.half_width, 2 * frame.half_width
         #: What labels keep clear of, in widths of the view from its lower left corner.
         self._taken: list[np.ndarray] = []
@@ -46,17 +55,16 @@ class View:
         for trace in scene.traces:
             look = looks[trace.owner].track if trace.owner else style.OTHER_TRACK
             self._line(trace.path, "track", look)
+            if trace.owner and not trace.owner.vertex.is_primary:
+                self._avoid(trace.path)
         for flight in scene.flights:
             look = style.FLIGHTS[flight.quark] | {"markevery": [1]}
             self._line(np.array([flight.start, flight.end]), "flight", look)
-            self._taken += map(self._place, np.linspace(flight.start, flight.end, 20))
+            self._avoid(np.linspace(flight.start, flight.end, 20))
         for point in scene.points:
             self._vertex(point, looks[point], ellipses)
         for index, jet in scene.jets.items():
-            tags = [(key[0].lower(), jet.extra_info.get(key)) for key in ("BTag", "CTag")]
-            scores = ", ".join(f"{name} {tag:.2f}" for name, tag in tags if tag is not None)
-            text = f"jet {index}, {jet.energy:.0f} GeV\n{scores}".strip()
-            self._jet(scene.collision, jet_axis(jet), text)
+            self._jet(scene.collision, jet_axis(jet), _jet_label(index, jet))
         for point in scene.points:
             if number := looks[point].number:
                 self._label(point.position, str(number), looks[point].marker["color"], "bold")
@@ -68,8 +76,9 @@ class View:
 
     def _vertex(self, point: Point, look: style.Look, ellipses: Ellipses) -> None:
         self._line(point.position[None], "vertex", look.marker | {"zorder": 6})
-        self._taken.append(self._place(point.position))
-        if point.covariance is not None:
+        self._avoid(point.position[None])
+        # The magnification suits the vertices in view; another's ellipse might cover them.
+        if point.covariance is not None and self._frame.holds(point.position):
             major, minor, angle = error_ellipse(point.covariance, self._plane)
             scale = 2 * ellipses.sigmas * ellipses.factors[point.vertex.is_primary]
             centre, turn = tuple(point.position[self._plane]), math.degrees(angle)
@@ -85,9 +94,7 @@ class View:
         to_edge = np.min(((direction > 0) - start)[moving] / direction[moving])
         ends = np.array([collision, collision + axis * to_edge * self._width])
         self._line(ends, "jet", style.JET_AXIS | {"solid_capstyle": "butt"})
-        spot = np.clip(start + direction * to_edge, (0.11, 0.05), (0.89, 0.95))
-        inwards = np.array([0, 0.03 if spot[1] < 0.5 else -0.03])
-        spots = spot + np.arange(6)[:, None] * inwards
+        spots = np.clip(start + direction * to_edge + _JET_OFFSETS, (0.11, 0.04), (0.89, 0.96))
         breadth = np.linspace((-0.08, 0), (0.08, 0), 5)
         room = np.min([self._room(spots + step) for step in breadth], axis=0)
         spot = spots[np.argmax(room)]
@@ -95,13 +102,17 @@ class View:
         self._text(spot, text, {"color": style.JET_LABEL, "fontsize": 8.5})
 
     def _label(self, position: np.ndarray, text: str, colour: str, weight: str) -> None:
-        """At the nearest spot that is clear of points, flight lines and other labels."""
+        """At the nearest spot that is clear of decays, their tracks and other labels."""
         place = self._place(position)
         if (abs(place - 0.5) <= 0.5).all():
             spots = np.clip(place + _LABEL_OFFSETS, 0.025, 0.975)
             spot = spots[np.argmax(self._room(spots))]
             self._taken.append(spot)
             self._text(spot, text, {"color": colour, "fontsize": 10, "fontweight": weight})
+
+    def _avoid(self, points: np.ndarray) -> None:
+        places = self._place(points)
+        self._taken += list(places[(abs(places - 0.5) <= 0.5).all(axis=1)])
 
     def _room(self, spots: np.ndarray) -> np.ndarray:
         """Each spot's distance from all that is taken, up to what a label needs."""
@@ -113,4 +124,10 @@ class View:
         self._axes.text(x, y, text, ha="center", va="center", zorder=7, path_effects=_HALO, **look)
 
     def _place(self, position: np.ndarray) -> np.ndarray:
-        return (position[self._plane] - self._low) / self._width
+        return (position[..., self._plane] - self._low) / self._width
+
+
+def _jet_label(index: int, jet: Particle) -> str:
+    tags = {"b": jet.extra_info.get("BTag"), "c": jet.extra_info.get("CTag")}
+    scores = ", ".join(f"{name} {tag:.2f}" for name, tag in tags.items() if tag is not None)
+    return f"jet {index}, {jet.energy:.0f} GeV\n{scores}".strip()
