@@ -5,8 +5,22 @@ import math
 import numpy as np
 
 from billfish.kernels import kernel
-from billfish_processors.maths.vectors import difference, dot, length, plus_matrix, quadratic_form
-from billfish_processors.vertexing.fit import NO_PRIOR, Fit, FitStatus, fit_vertex
+from billfish_processors.maths.vectors import (
+    Vector,
+    difference,
+    dot,
+    length,
+    plus_matrix,
+    quadratic_form,
+)
+from billfish_processors.vertexing.fit import (
+    NO_PRIOR,
+    Fit,
+    FitStatus,
+    Prior,
+    fit_vertex,
+    worst_member,
+)
 from billfish_processors.vertexing.search import Found, Jets
 from billfish_processors.vertexing.table import VertexRow, covariance_of, position_of, store_fit
 
@@ -59,6 +73,24 @@ def add_groups(
             significance = flight_significance(fit, jets.primaries[jet])
             if fit.status == FitStatus.OK and significance >= min_significance:
                 add_secondary(jets, jet, fit, 2.0 * count - 3.0, members, count, found)
+
+
+@kernel
+def trim(
+    tracks: np.ndarray, members: np.ndarray, count: int, start: Vector, prior: Prior, cut: float
+) -> int:
+    """Move the worst track to the end of members[:count] until all fit; count those that do."""
+    weights, point = np.ones(len(tracks)), start
+    while count >= (1 if prior.weight[0] > 0.0 else 2):
+        fit = fit_vertex(tracks, members, weights, count, point, prior)
+        if fit.status == FitStatus.SINGULAR:
+            break
+        worst, chi2 = worst_member(tracks, members, count, fit.position)
+        if chi2 <= cut:
+            return count
+        count, point = count - 1, fit.position
+        members[worst], members[count] = members[count], members[worst]
+    return 0
 
 
 @kernel

@@ -65,7 +65,7 @@ def probe_position(probes: np.ndarray, row: int) -> Vector:
 def probe(helices: np.ndarray, shape: Shape, point: Vector, probes: np.ndarray, row: int) -> float:
     """Describe a point in probes[row], and return V there."""
     probes[row, 0], probes[row, 1], probes[row, 2] = point
-    probes[row, AXIS_WEIGHT] = _axis_weight(shape, point)
+    probes[row, AXIS_WEIGHT] = axis_weight(shape, point)
     probes[row, IP_TUBE] = _gaussian(prior_parabola(shape.ip, point).chi2)
     for track in range(len(helices)):
         probes[row, FIRST_TUBE + track] = _gaussian(tube_chi2(tube(helices[track], point)))
@@ -197,7 +197,7 @@ def _axis_frame(shape: Shape, point: Vector) -> tuple[float, Vector]:
 
 
 @inline_kernel
-def _axis_weight(shape: Shape, point: Vector) -> float:
+def axis_weight(shape: Shape, point: Vector) -> float:
     along, sideways = _axis_frame(shape, point)
     rise = length(sideways) - shape.core_radius
     if along < 0.0:

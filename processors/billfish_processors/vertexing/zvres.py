@@ -4,27 +4,16 @@ Track indices count within the jet, and the index after the last track stands fo
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.maths.statistics import sort_by_falling
-from billfish_processors.maths.vectors import ZERO_VECTOR, difference, inverse, length, moved, unit
-from billfish_processors.tracks.crossing import crossing
-from billfish_processors.tracks.helix import perigee_momentum
-from billfish_processors.vertexing.fit import (
-    NO_PRIOR,
-    FitStatus,
-    Prior,
-    fit_vertex,
-    worst_member,
-)
+from billfish_processors.vertexing.fit import NO_PRIOR, Prior
+from billfish_processors.vertexing.pairs import TopologySettings, fit_pairs, jet_shape
 from billfish_processors.vertexing.search import Found, Jets
-from billfish_processors.vertexing.table import covariance_of, position_of, store_fit
+from billfish_processors.vertexing.secondaries import add_groups, trim
 from billfish_processors.vertexing.vertex_function import (
-    FIRST_TUBE,
-    IP_TUBE,
     VALUE,
     Shape,
     climb,
@@ -38,73 +27,25 @@ from billfish_processors.vertexing.vertex_function import (
 _MIN_PAIR_VALUE = 0.001
 #: A track leaves the candidates whose V is below this share of its best.
 _MIN_SHARE = 0.1
-
-
-class ZvresSettings(NamedTuple):
-    ip_weight: float
-    axis_weight_per_gev: float
-    core_radius: float
-    core_offset: float
-    pair_chi2_cut: float
-    trim_chi2_cut: float
-    resolver_cut: float
+#: It stays in this many at most. Real tracks seldom have more, and it bounds the cost by N³.
+_MAX_CANDIDATES = 4
 
 
 @kernel
-def find_vertices(jets: Jets, settings: ZvresSettings, found: Found) -> None:
+def find_vertices(jets: Jets, settings: TopologySettings, found: Found) -> None:
     for jet in range(len(jets.primaries)):
-        start, first_row = jets.offsets[jet], found.offsets[jet]
-        tracks = jets.helices[start : jets.offsets[jet + 1]]
-        found.offsets[jet + 1] = first_row
-        ip_weight, regular = inverse(covariance_of(jets.primaries[jet]))
-        if len(tracks) < 2 or not regular:
+        found.offsets[jet + 1] = found.offsets[jet]
+        shape, searchable = jet_shape(jets, jet, settings)
+        if not searchable:
             continue
-        momentum = ZERO_VECTOR
-        for track in range(len(tracks)):
-            momentum = moved(momentum, perigee_momentum(tracks[track]), 1.0)
-        shape = Shape(
-            Prior(position_of(jets.primaries[jet]), ip_weight),
-            settings.ip_weight,
-            unit(momentum),
-            settings.axis_weight_per_gev * jets.momenta[jet, 3],
-            settings.core_radius,
-            settings.core_offset,
+        tracks = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]]
+        pairs, probes = fit_pairs(
+            tracks, shape, settings.pair_chi2_cut, _MIN_PAIR_VALUE, len(tracks) + 1
         )
-        # A row for every pair, one for the bare IP and two of scratch.
-        probes = np.empty((len(tracks) * (len(tracks) + 1) // 2 + 3, FIRST_TUBE + len(tracks)))
-        pairs = _fit_pairs(tracks, shape, settings.pair_chi2_cut, probes)
         _thin_pairs(tracks, shape, settings.resolver_cut, probes, pairs)
         peaks, holds = _cluster(tracks, shape, settings.resolver_cut, probes, pairs)
-        _assign_tracks(tracks, shape.ip, settings.trim_chi2_cut, probes, peaks, holds)
-        found.offsets[jet + 1] += _store_secondaries(
-            tracks, shape.ip, probes, peaks, holds, found.vertices, first_row, found.owner[start:]
-        )
-
-
-@kernel
-def _fit_pairs(tracks: np.ndarray, shape: Shape, chi2_cut: float, probes: np.ndarray) -> np.ndarray:
-    """The pairs, of two tracks or of a track and the IP, that meet. probes[i] is pair i's point."""
-    ip, count = len(tracks), 0
-    pairs = np.empty((len(probes), 2), np.int64)
-    members, weights = np.empty(2, np.int64), np.ones(len(tracks))
-    lowest_tube = math.exp(-0.5 * chi2_cut)
-    for first in range(ip):
-        for second in range(first + 1, ip + 1):
-            members[0], members[1] = first, second
-            size, start, prior, column = 1, shape.ip.position, shape.ip, IP_TUBE
-            if second < ip:
-                start = crossing(tracks[first], tracks[second])[0]
-                size, prior, column = 2, NO_PRIOR, FIRST_TUBE + second
-            fit = fit_vertex(tracks, members, weights, size, start, prior)
-            if fit.status != FitStatus.OK or fit.chi2 > 2.0 * chi2_cut:
-                continue
-            value = probe(tracks, shape, fit.position, probes, count)
-            meet = min(probes[count, FIRST_TUBE + first], probes[count, column]) >= lowest_tube
-            # A point where V is 0 is resolved from nothing, and would join all clusters into one.
-            if meet and value > (0.0 if second == ip else _MIN_PAIR_VALUE):
-                pairs[count, 0], pairs[count, 1] = first, second
-                count += 1
-    return pairs[:count]
+        group = _assign_tracks(tracks, shape.ip, settings.trim_chi2_cut, probes, peaks, holds)
+        add_groups(jets, jet, group, probes, 0.0, found)
 
 
 @kernel
@@ -125,7 +66,7 @@ def _thin_pairs(
         sort_by_falling(mine, count, values)
         for place in range(count):
             pair, earlier = mine[place], 0
-            stays = values[pair] >= _MIN_SHARE * values[mine[0]]
+            stays = kept < _MAX_CANDIDATES and values[pair] >= _MIN_SHARE * values[mine[0]]
             while stays and earlier < kept:
                 stays = resolved(tracks, shape, cut, probes, mine[earlier], pair)
                 earlier += 1
@@ -192,82 +133,23 @@ def _assign_tracks(
     probes: np.ndarray,
     peaks: np.ndarray,
     holds: np.ndarray,
-) -> None:
-    """Trim each cluster to a good fit, then give shared tracks to the highest that survives."""
-    members, weights = np.empty(len(tracks), np.int64), np.ones(len(tracks))
+) -> np.ndarray:
+    """Trim each cluster to a good fit, then give shared tracks to the highest that survives.
+
+    Returns each track's secondary cluster, or -1.
+    """
+    members, group = np.empty(len(tracks), np.int64), np.full(len(tracks), -1)
     taken = np.zeros(len(tracks), np.bool_)
     for cluster in peaks:
-        primary = holds[cluster, len(tracks)]
+        primary, count, free = holds[cluster, len(tracks)], 0, 0
+        for track in range(len(tracks)):
+            members[count] = track
+            count += holds[cluster, track]
         fewest, prior = (1, ip) if primary else (2, NO_PRIOR)
-        count, point = (
-            _list_members(holds, cluster, members),
-            probe_position(probes, cluster),
-        )
-        while count >= fewest:
-            fit = fit_vertex(tracks, members, weights, count, point, prior)
-            if fit.status == FitStatus.SINGULAR:
-                count = 0
-                break
-            worst, chi2 = worst_member(tracks, members, count, fit.position)
-            if chi2 <= chi2_cut:
-                break
-            count, point = count - 1, fit.position
-            members[worst] = members[count]
-        free = 0
+        count = trim(tracks, members, count, probe_position(probes, cluster), prior, chi2_cut)
         for place in range(count):
             free += not taken[members[place]]
-        for track in range(len(tracks)):
-            holds[cluster, track] = False
         for place in range(count if free >= fewest else 0):
-            holds[cluster, members[place]] = not taken[members[place]]
-            taken[members[place]] = True
-
-
-@kernel
-def _store_secondaries(
-    tracks: np.ndarray,
-    ip: Prior,
-    probes: np.ndarray,
-    peaks: np.ndarray,
-    holds: np.ndarray,
-    vertices: np.ndarray,
-    first_row: int,
-    owner: np.ndarray,
-) -> int:
-    """Fit the secondaries, write them from `first_row` on by distance, and count them."""
-    members, weights = np.empty(len(tracks), np.int64), np.ones(len(tracks))
-    order, nearness, found = np.empty(len(peaks), np.int64), np.empty(len(holds)), 0
-    for cluster in peaks:
-        count = _list_members(holds, cluster, members)
-        if count < 2 or holds[cluster, len(tracks)]:
-            continue
-        fit = fit_vertex(tracks, members, weights, count, probe_position(probes, cluster), NO_PRIOR)
-        if fit.status == FitStatus.OK:
-            probes[cluster, 0], probes[cluster, 1], probes[cluster, 2] = fit.position
-            order[found], nearness[cluster] = (
-                cluster,
-                -length(difference(fit.position, ip.position)),
-            )
-            found += 1
-    sort_by_falling(order, found, nearness)
-    for rank in range(found):
-        cluster = order[rank]
-        count, point = (
-            _list_members(holds, cluster, members),
-            probe_position(probes, cluster),
-        )
-        fit = fit_vertex(tracks, members, weights, count, point, NO_PRIOR)
-        store_fit(vertices[first_row + rank], fit, 2.0 * count - 3.0, tracks, members, count)
-        for place in range(count):
-            owner[members[place]] = first_row + rank
-    return found
-
-
-@kernel
-def _list_members(holds: np.ndarray, cluster: int, members: np.ndarray) -> int:
-    count = 0
-    for track in range(len(members)):
-        if holds[cluster, track]:
-            members[count] = track
-            count += 1
-    return count
+            if not taken[members[place]]:
+                taken[members[place]], group[members[place]] = True, -1 if primary else cluster
+    return group

@@ -1,4 +1,4 @@
-"""ZVTOP."""
+"""ZVTOP, and what it shares with ZVMST."""
 
 from typing import TYPE_CHECKING
 
@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from billfish_processors.vertexing.search import Found, Jets
 
 
-class ZVTOP(VertexFinder):
-    """Find each jet's secondary vertices with the topological finder ZVRES."""
+class TopologicalFinder(VertexFinder):
+    """A finder that looks for maxima of the vertex function V."""
 
     ip_weight: float = bf.parameter(3.0, "The IP counts as this many tracks.", ge=0)
     axis_weight_per_gev: float = bf.parameter(
@@ -24,12 +24,18 @@ class ZVTOP(VertexFinder):
     resolver_cut: float = bf.parameter(
         0.7, "Two maxima are distinct if V dips below this share of the lower.", gt=0, le=1
     )
+
+
+class ZVTOP(TopologicalFinder):
+    """Find each jet's secondary vertices with the topological finder ZVRES."""
+
     propagate_errors: bool = bf.parameter(
         True, "Carry track errors to each point. LCFIVertex uses those at the perigee."
     )
 
     def find(self, jets: "Jets", found: "Found") -> None:
-        from billfish_processors.vertexing.zvres import ZvresSettings, find_vertices
+        from billfish_processors.vertexing.pairs import TopologySettings
+        from billfish_processors.vertexing.zvres import find_vertices
 
         jets.helices["propagate_errors"] = self.propagate_errors
-        find_vertices(jets, kernel_settings(ZvresSettings, self), found)
+        find_vertices(jets, kernel_settings(TopologySettings, self), found)
