@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint weights
 
 demo: $(VENV)/.base
 	mkdir -p demo-output
@@ -17,6 +17,18 @@ lint: $(VENV)/.extras
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The shipped globaltag, rebuilt from simulation into build/conditions.
+FINDERS = zvres
+SAMPLES ?= build/samples
+
+weights: $(FINDERS:%=build/flavour-nets-%.weights)
+	$(BIN)/python tools/write_shipped_tag.py build/conditions $^
+
+build/flavour-nets-%.weights: | $(VENV)/.extras
+	mkdir -p build $(SAMPLES)
+	$(BIN)/python -m billfish_processors.flavour.training $@ --samples $(SAMPLES) \
+		--finder $(patsubst %-zvres,%,find-vertices-$*)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

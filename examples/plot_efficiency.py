@@ -33,7 +33,7 @@ def main(tags: str, picture: str) -> None:
                     efficiency, mistag - error, mistag + error, color=colour, alpha=0.2, lw=0
                 )
         axes.set(xlabel=f"{name} efficiency", ylabel="mistag rate", xlim=(0, 1), ylim=(3e-3, 1))
-        axes.set_yscale("log", nonpositive="mask")
+        axes.set_yscale("log")
         axes.set_title(f"{name} tag, AUC {auc(scores, signal):.2f}")
         axes.grid(alpha=0.3)
         axes.legend(loc="upper left")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from billfish.store.link import Link
     from billfish.store.record import Column, Derived, LinkToMany, LinkToOne, ListColumn, Record
     from billfish.store.types import Cluster, MCParticle, Particle, Relation, Track, Vertex
+    from billfish.variables import variable
 
 # Names load on first use, so that `billfish --help` imports neither numpy nor pydantic.
 _EXPORTS = {
@@ -29,6 +30,7 @@ _EXPORTS = {
     "loop.accumulators": ["Counter", "Histogram"],
     "loop.run": ["run"],
     "loop.summary": ["Summary"],
+    "variables": ["variable"],
     "steering.builder": ["Steering"],
     "processor": ["KernelProcessor", "Parameters", "Processor"],
     "store.batch": ["Batch"],

@@ -6,6 +6,7 @@ Importing this module imports numba, so processor classes import their kernels i
 import functools
 import hashlib
 import logging
+import os
 import re
 import sys
 import tempfile
@@ -16,6 +17,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event as numba_event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import ArrayLike, DTypeLike
 
 from billfish.locations import cache_folder
@@ -42,18 +45,30 @@ def kernel_array(values: ArrayLike, dtype: DTypeLike = np.float64) -> np.ndarray
 
 
 def _compiled(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-        function
-    )
+    compile_lazily = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+    compiled = compile_lazily(function)
     if not numba.config.DISABLE_JIT and (root := _writable_cache()):
-        # numba reads this setting only while it attaches a cache, so others' stays theirs.
+        # numba reads this setting only while it makes a cache, so others' stays theirs.
         default = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(root / _source_key(function.__module__))
         try:
-            compiled.enable_caching()
+            compiled._cache = _QuickCache(function)
         finally:
             numba.config.CACHE_DIR = default
+        # The hook imports every installed numba extension, which compiling does anyway.
+        compiled._compilation_chain_init_hook = lambda: None
     return cast(Function, compiled)
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all that compiling needs, which takes a second.
+
+    This leans on numba's internals, so pyproject.toml admits only the releases it was tried with.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 @functools.cache
@@ -75,15 +90,18 @@ def _writable_cache() -> Path | None:
 
 @functools.cache
 def _source_key(module: str) -> str:
-    """A digest of a module and of all it imports from billfish or from its own package.
+    """A digest of a module and of all it imports from billfish, its own package or its folder.
 
     numba checks only a kernel's own file, and would miss an edit to a callee or a constant.
     """
     packages = {"billfish", "billfish_processors", module.partition(".")[0]}
     seen, pending = {module}, [module]
     while pending:
-        found = _imports(pending.pop())
-        new = {name for name in found if name.partition(".")[0] in packages} - seen
+        new = {
+            name
+            for name in _imports(pending.pop()) - seen
+            if name.partition(".")[0] in packages or _file(name).parent == _file(module).parent
+        }
         seen |= new
         pending += new
     text = "".join(_source(name) for name in sorted(seen))
@@ -91,9 +109,13 @@ def _source_key(module: str) -> str:
 
 
 @functools.cache
+def _file(module: str) -> Path:
+    return Path(getattr(sys.modules.get(module), "__file__", None) or os.devnull)
+
+
+@functools.cache
 def _source(module: str) -> str:
-    path = getattr(sys.modules.get(module), "__file__", None)
-    return Path(path).read_text(encoding="utf-8") if path else ""
+    return _file(module).read_text(encoding="utf-8", errors="replace")
 
 
 @functools.cache

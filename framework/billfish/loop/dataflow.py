@@ -5,7 +5,7 @@ import logging
 import re
 import typing
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from billfish.declarations import Port
 from billfish.errors import BillfishError, suggestion
@@ -70,6 +70,8 @@ class DataFlow:
     def _processor(self, step: Configured) -> None:
         processor = step.processor
         self.stages.append(Stage(processor.name))
+        if processor.fills_output and processor.name in self._job.settings.tables:
+            raise step.error("name", f"tables: has a {processor.name!r} too. Rename one of them.")
         for condition in step.conditions:
             if condition not in self._checked:
                 self._checked.add(condition)
@@ -78,8 +80,11 @@ class DataFlow:
                 )
         for parameter, name, port in processor.ports():
             if port.role == "reads":
+                # Somebody who names another collection than the default means it to be there.
+                is_default = name == processor.parameter_model().model_fields[parameter].default
+                asked = replace(port, optional=port.optional and is_default)
                 self._read(
-                    name, port, step.keys.place_of(parameter), f"{processor.name}.{parameter}"
+                    name, asked, step.keys.place_of(parameter), f"{processor.name}.{parameter}"
                 )
         for parameter, text, collection in processor.expressions():
             place, label = step.keys.place_of(parameter), f"{processor.name}.{parameter}"

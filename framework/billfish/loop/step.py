@@ -106,6 +106,9 @@ class Step:
                     f"{name!r} is declared to hold {port.type.__name__} objects, "
                     f"but got {written.type.__name__}."
                 )
+        if any(port.optional and name not in batch for name, port in self._ports):
+            # Such as labels without truth: a column of NaN would suggest that they were tried.
+            return
         for name, port in self._ports:
             for key in port.sets if name in batch else ():
                 batch[name].extra_info.set(key, np.nan, _NO_ROWS)

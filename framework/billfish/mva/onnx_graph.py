@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import onnxruntime
+from google.protobuf import empty_pb2, message, unknown_fields
+
 from billfish.errors import BillfishError
 
 #: For each message of onnx.proto that can lead to a tensor or a node: field number -> message.
@@ -27,8 +30,6 @@ _MAX_DEPTH = 64
 
 def open_session(onnx: bytes, where: str) -> Any:
     """A single-threaded onnxruntime session."""
-    import onnxruntime
-
     _check_self_contained(onnx, where)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -46,8 +47,6 @@ def open_session(onnx: bytes, where: str) -> Any:
 
 def _check_self_contained(onnx: bytes, where: str) -> None:
     # Read as plain protobuf fields, since the onnx package is needed only for training.
-    from google.protobuf import empty_pb2, message, unknown_fields
-
     pending = [("ModelProto", onnx, 0)]
     while pending:
         kind, data, depth = pending.pop()
