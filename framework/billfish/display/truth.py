@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from particle import PDGID, Particle, ParticleNotFound
+from particle import PDGID, InvalidParticle, Particle, ParticleNotFound
 
 from billfish.display.geometry import is_sound
 from billfish.store.types import MCParticle
@@ -50,5 +50,5 @@ def _decay_point(hadron: MCParticle, quark: str) -> np.ndarray:
 def _symbol(pdg: int) -> str:
     try:
         return f"${Particle.from_pdgid(pdg).latex_name}$"
-    except ParticleNotFound:
+    except (InvalidParticle, ParticleNotFound):
         return str(pdg)

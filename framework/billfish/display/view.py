@@ -26,12 +26,13 @@ _LABEL_OFFSETS = np.array(
 #: The same for a jet's label, from where its axis leaves the view.
 _JET_OFFSETS = np.array(
     sorted(
-        itertools.product(np.linspace(-0.15, 0.15, 7), np.linspace(-0.12, 0.12, 9)),
+        itertools.product(np.linspace(-0.15, 0.15, 7), np.linspace(-0.18, 0.18, 13)),
         key=lambda offset: math.hypot(*offset),
     )
 )
 _LABEL_ROOM = 0.038
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
+_TEXT: style.Style = {"ha": "center", "va": "center", "zorder": 7, "path_effects": _HALO}
 
 
 class Ellipses(NamedTuple):
@@ -63,13 +64,13 @@ class View:
             self._avoid(np.linspace(flight.start, flight.end, 20))
         for point in scene.points:
             self._vertex(point, looks[point], ellipses)
-        for index, jet in scene.jets.items():
-            self._jet(scene.collision, jet_axis(jet), _jet_label(index, jet))
         for point in scene.points:
             if number := looks[point].number:
                 self._label(point.position, str(number), looks[point].marker["color"], "bold")
         for flight in scene.flights:
             self._label(flight.end, flight.name, "black", "normal")
+        for index, jet in scene.jets.items():
+            self._jet(scene.collision, jet_axis(jet), _jet_label(index, jet))
 
     def _line(self, points: np.ndarray, kind: str, look: style.Style) -> None:
         self._axes.plot(*points[:, self._plane].T, label=f"_{kind}", **look)
@@ -99,7 +100,7 @@ class View:
         room = np.min([self._room(spots + step) for step in breadth], axis=0)
         spot = spots[np.argmax(room)]
         self._taken += [*(spot + breadth + (0, 0.012)), *(spot + breadth - (0, 0.012))]
-        self._text(spot, text, {"color": style.JET_LABEL, "fontsize": 8.5})
+        self._text(text, spot, spot, {"color": style.JET_LABEL, "fontsize": 8.5})
 
     def _label(self, position: np.ndarray, text: str, colour: str, weight: str) -> None:
         """At the nearest spot that is clear of decays, their tracks and other labels."""
@@ -108,7 +109,15 @@ class View:
             spots = np.clip(place + _LABEL_OFFSETS, 0.025, 0.975)
             spot = spots[np.argmax(self._room(spots))]
             self._taken.append(spot)
-            self._text(spot, text, {"color": colour, "fontsize": 10, "fontweight": weight})
+            leader = {
+                "arrowstyle": "-",
+                "color": colour,
+                "linewidth": 0.4,
+                "shrinkA": 0,
+                "shrinkB": 4,
+            }
+            look = {"color": colour, "fontsize": 10, "fontweight": weight, "arrowprops": leader}
+            self._text(text, spot, place, look)
 
     def _avoid(self, points: np.ndarray) -> None:
         places = self._place(points)
@@ -119,9 +128,9 @@ class View:
         distances = np.linalg.norm(spots[:, None] - np.reshape(self._taken, (-1, 2)), axis=2)
         return distances.min(axis=1, initial=_LABEL_ROOM)
 
-    def _text(self, spot: np.ndarray, text: str, look: style.Style) -> None:
-        x, y = self._low + spot * self._width
-        self._axes.text(x, y, text, ha="center", va="center", zorder=7, path_effects=_HALO, **look)
+    def _text(self, text: str, spot: np.ndarray, target: np.ndarray, look: style.Style) -> None:
+        at, to = (tuple(self._low + place * self._width) for place in (spot, target))
+        self._axes.annotate(text, to, at, **_TEXT, **look)
 
     def _place(self, position: np.ndarray) -> np.ndarray:
         return (position[..., self._plane] - self._low) / self._width
