@@ -17,6 +17,8 @@ class TrackInput(NamedTuple):
     usable: TrackGroups
     #: Group i was given as the tracks offsets[i]:offsets[i + 1].
     offsets: np.ndarray
+    #: The groups' sizes, if the tracks came as a list of groups.
+    counts: np.ndarray | None
 
     def for_each_track(self, values: np.ndarray, missing: float) -> np.ndarray:
         """Values of the usable tracks, spread out over all the tracks given."""
@@ -52,17 +54,20 @@ def track_input(
         raise BillfishError("covariance: is needed, as 15 numbers or a 5×5 matrix for each track")
     parameters, counts = grouped_rows(tracks, "tracks", 5)
     bounds = _bounds(offsets, counts, len(parameters))
-    packed = _packed(_per_track(covariance, "covariance", counts, len(parameters)))
-    reference = _reference_points(reference_points, counts, len(parameters))
+    packed = _packed(_along_tracks(covariance, "covariance", counts, len(parameters)))
+    points = (0.0, 0.0, 0.0) if reference_points is None else reference_points
+    reference = per_track(points, "reference_points", counts, len(parameters), (3,))
     field = 1.0 if magnetic_field is None else per_group(magnetic_field, "magnetic_field", 1, ())[0]
     if field == 0.0 and not straight:
         raise BillfishError("magnetic_field: tracks have no momentum in a field of 0 T")
     helices, usable = pack_helices(parameters, packed, reference, field, straight=straight)
     helices["vertex_hits"] = -1
     if usable.all():
-        return TrackInput(TrackGroups(helices, bounds, np.arange(len(helices))), bounds)
+        return TrackInput(TrackGroups(helices, bounds, np.arange(len(helices))), bounds, counts)
     rows = np.flatnonzero(usable)
-    return TrackInput(TrackGroups(helices.take(rows), keep_items(bounds, usable), rows), bounds)
+    return TrackInput(
+        TrackGroups(helices.take(rows), keep_items(bounds, usable), rows), bounds, counts
+    )
 
 
 def per_group(values: Any, name: str, groups: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -73,6 +78,20 @@ def per_group(values: Any, name: str, groups: int, shape: tuple[int, ...]) -> np
     if not np.isfinite(array).all():
         raise BillfishError(f"{name}: holds a NaN or an infinity")
     return np.array(np.broadcast_to(array, (groups, *shape)), order="C")
+
+
+def per_track(
+    values: Any, name: str, counts: np.ndarray | None, total: int, shape: tuple[int, ...]
+) -> np.ndarray:
+    """Numbers of this shape for each track, from those or from one set for all."""
+    if not total:
+        return np.empty((0, *shape))
+    if _depth(values) == len(shape):
+        return np.tile(per_group(values, name, 1, shape), (total, *(1 for _ in shape)))
+    array = _along_tracks(values, name, counts, total)
+    if array.shape[1:] != shape:
+        raise BillfishError(f"{name}: has shape {array.shape[1:]} for each track, not {shape}")
+    return array
 
 
 def grouped_rows(values: Any, name: str, width: int) -> tuple[np.ndarray, np.ndarray | None]:
@@ -151,7 +170,7 @@ def _bounds(offsets: Any, counts: np.ndarray | None, total: int) -> np.ndarray:
     return bounds.astype(np.int64)
 
 
-def _per_track(values: Any, name: str, counts: np.ndarray | None, total: int) -> np.ndarray:
+def _along_tracks(values: Any, name: str, counts: np.ndarray | None, total: int) -> np.ndarray:
     if counts is not None:
         values, own_counts = _flattened(values, name)
         if not np.array_equal(counts, own_counts):
@@ -159,17 +178,6 @@ def _per_track(values: Any, name: str, counts: np.ndarray | None, total: int) ->
     array = _numbers(values, name)
     if array.shape[:1] != (total,):
         raise BillfishError(f"{name}: has shape {array.shape}, but there are {total} tracks")
-    return array
-
-
-def _reference_points(points: Any, counts: np.ndarray | None, total: int) -> np.ndarray:
-    if points is None or not total:
-        return np.zeros((total, 3))
-    if _depth(points) == 1:
-        return per_group(points, "reference_points", total, (3,))
-    array = _per_track(points, "reference_points", counts, total)
-    if array.shape[1:] != (3,):
-        raise BillfishError("reference_points: needs x, y and z, once or for each track")
     return array
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.store.jagged import list_indices
+from billfish_processors.vertexing.fitters.options import FitterOptions, FitterOrNone
 
 if TYPE_CHECKING:
     from billfish_processors.vertexing.search import Found, Jets
@@ -28,14 +29,33 @@ class VertexFinder(bf.KernelProcessor):
     max_tracks: int = bf.parameter(
         200, "Of a jet with more tracks, only this many of highest pT are used.", ge=2, le=500
     )
+    fitter: FitterOrNone = bf.parameter(
+        "none", "The final fit of each vertex and its momenta; none keeps the finder's own."
+    )
+    fitter_options: FitterOptions = bf.parameter(FitterOptions(), "How that fitter weighs tracks.")
 
     def find(self, jets: "Jets", found: "Found") -> None:
         """Fill `found`. This sees plain arrays only, so that it also works without the store."""
         raise NotImplementedError
 
+    def search(self, jets: "Jets") -> tuple["Found", np.ndarray]:
+        """`find` and then the final fit, and whether that refitted each vertex's momenta."""
+        from billfish_processors.vertexing.search import nothing_found
+
+        found = nothing_found(jets)
+        self.find(jets, found)
+        if self.fitter == "none":
+            return found, np.zeros(found.offsets[-1], bool)
+        from billfish_processors.vertexing.fitters.final_fit import refit_found
+
+        refitted, failures = refit_found(jets, found, self.fitter, self.fitter_options)
+        self.counts["vertices left as found, since their final fit failed"] += failures
+        return found, refitted
+
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.tracks.packing import hardest_tracks, tracks_by_jet
         from billfish_processors.vertexing import search, table
+        from billfish_processors.vertexing.fitters.momenta import momentum_columns
 
         jets, tracks = batch[self.jets], batch[self.tracks]
         in_jets = tracks_by_jet(jets, tracks, batch, self.counts)
@@ -46,14 +66,15 @@ class VertexFinder(bf.KernelProcessor):
             jets.stack("px", "py", "pz", "energy"),
             table.primary_vertices(batch, self.primary_vertex, jets.event_index),
         )
-        found = search.nothing_found(searched)
-        self.find(searched, found)
-        total = found.offsets[-1]
+        found, refitted = self.search(searched)
+        vertices, owner, weights = found.vertices[: found.offsets[-1]], found.owner, found.weights
         links = {
-            "tracks": table.membership_link(tracks, in_jets.rows, found.owner, total),
+            "tracks": table.membership_link(tracks, in_jets.rows, owner, len(vertices), weights),
             "jet": bf.Link(jets, list_indices(found.offsets)),
         }
+        columns = momentum_columns(in_jets.helices, owner, weights, vertices, refitted)
+        del columns["mass"]
         batch[self.vertices] = table.vertex_collection(
-            found.vertices[:total], found.offsets[jets.offsets], links
+            vertices, found.offsets[jets.offsets], links, columns
         )
         jets.extra_info["NumVertices"] = np.diff(found.offsets) + 1

@@ -1,0 +1,1 @@
+"""The fitters that steering and the array API choose among."""

@@ -1,0 +1,115 @@
+"""Where a fit starts when nothing is known: the crossing of two tracks that most others pass.
+
+Tracks are picked by their dip angles, so neither their order nor a rotation about z matters.
+"""
+
+import math
+
+import numpy as np
+
+from billfish.kernels import kernel
+from billfish_processors.maths.statistics import sort_by_falling
+from billfish_processors.maths.vectors import Vector, moved
+from billfish_processors.tracks.crossing import crossing
+from billfish_processors.tracks.helix import Helix, approach, closest_point, track_chi2
+from billfish_processors.vertexing.fit import Fit, FitStatus, Prior, fit_step
+from billfish_processors.vertexing.fitters.scheme import constrains, prior_at
+
+#: A track's vote for a point is 1 / (1 + χ² / this), and a pair beyond it may meet elsewhere.
+_CHI2_SCALE = 9.0
+#: Enough to hit a good pair among 40% of outliers 19 times in 20; Cauchy steps do the rest.
+_EFFORT = 7
+
+
+def crossing_starts(helices: np.ndarray, offsets: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    starts, room = np.empty((len(priors), 3)), np.diff(offsets).max(initial=0)
+    _crossing_starts(helices, offsets, priors, _EFFORT, np.empty(room), np.ones(room), starts)
+    return starts
+
+
+@kernel
+def _crossing_starts(
+    helices: np.ndarray,
+    offsets: np.ndarray,
+    priors: np.ndarray,
+    effort: int,
+    dips: np.ndarray,
+    ones: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    members, room = np.empty(len(dips), np.int64), np.empty(effort + 2, np.int64)
+    for group in range(len(starts)):
+        tracks = helices[offsets[group] : offsets[group + 1]]
+        order_by_dip(tracks, members, dips)
+        start = crossing_start(tracks, members, len(tracks), prior_at(priors, group), ones, room)
+        starts[group, 0], starts[group, 1], starts[group, 2] = start
+
+
+@kernel
+def order_by_dip(tracks: np.ndarray, members: np.ndarray, dips: np.ndarray) -> None:
+    for track in range(len(tracks)):
+        # The curvature breaks ties, as among tracks that all lie in one plane.
+        members[track], dips[track] = track, tracks[track].tan_lambda + tracks[track].omega
+    sort_by_falling(members, len(tracks), dips)
+
+
+@kernel
+def crossing_start(
+    tracks: np.ndarray,
+    members: np.ndarray,
+    count: int,
+    prior: Prior,
+    ones: np.ndarray,
+    room: np.ndarray,
+) -> Vector:
+    """The start for members[:count], ordered by dip. Up to len(room) - 2 pairs and voters serve."""
+    pair, panel, effort = room[:2], room[2:], len(room) - 2
+    size, best, most = min(count, effort), prior.position, 0.0
+    for seat in range(size):
+        panel[seat] = members[(2 * seat + 1) * count // (2 * size)]
+    pairs, singles = min(size * (size - 1) // 2, effort), size if constrains(prior) else 0
+    for trial in range(pairs + singles):
+        # Pairs far apart in dip come first, since they cross most clearly.
+        seat, gap = (trial, 0) if trial < singles else _seats(trial - singles, size)
+        pair[0], pair[1] = panel[seat], panel[(seat + gap) % size]
+        first, second, used = tracks[pair[0]], tracks[pair[1]], 2 if gap else 1
+        point = crossing(first, second)[0] if gap else closest_point(first, prior.position)[0]
+        fit = fit_step(tracks, pair, ones, used, point if gap else prior.position, prior)
+        if gap and not fit.chi2 < _CHI2_SCALE:
+            other = fit_step(tracks, pair, ones, used, _mirror(first, second, point), prior)
+            if _chi2(other) < _chi2(fit):
+                fit = other
+        if fit.status != FitStatus.SINGULAR:
+            point = fit.position
+        votes = 0.0
+        for voter in range(size):
+            votes += 1.0 / (_CHI2_SCALE + track_chi2(tracks[panel[voter]], point))
+        if votes > most:
+            best, most = point, votes
+    return best
+
+
+@kernel
+def _seats(trial: int, size: int) -> tuple[int, int]:
+    """The first seat of pair number `trial`, and how many seats on the second is."""
+    # In a round of even size, the pairs of opposite seats would all come up twice.
+    index = trial + (size // 2 if size % 2 == 0 else 0)
+    return index % size, size // 2 - index // size
+
+
+@kernel
+def _chi2(fit: Fit) -> float:
+    return math.inf if fit.status == FitStatus.SINGULAR else fit.chi2
+
+
+@kernel
+def _mirror(first: Helix, second: Helix, point: Vector) -> Vector:
+    """Where two circles that cross at `point` cross again, on the more curved of the helices."""
+    if abs(first.omega) < abs(second.omega):
+        first, second = second, first
+    one, two = approach(first, point), approach(second, point)
+    # Their common chord runs along this vector.
+    x = second.omega * one.cos_phi - first.omega * two.cos_phi
+    y = second.omega * one.sin_phi - first.omega * two.sin_phi
+    reach = 2.0 * (x * one.sin_phi - y * one.cos_phi) / (first.omega * (x * x + y * y))
+    return closest_point(first, moved(point, (x, y, 0.0), reach))[0]

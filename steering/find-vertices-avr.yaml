@@ -1,0 +1,12 @@
+description: Find each jet's secondary vertices with the adaptive vertex reconstructor.
+
+processors:
+  - include: prepare-jets
+  - type: billfish_processors.vertexing.adaptive:AdaptiveVertexFinder
+    name: AdaptiveVertexFinder
+    tracks: VertexTracks
+
+tables:
+  vertices:
+    collection: Vertices
+    columns: [jet, x, y, z, chi2, ndf, probability, ntracks, mass]
