@@ -5,6 +5,8 @@ processors:
   - type: billfish_processors.vertexing.adaptive:AdaptiveVertexFinder
     name: AdaptiveVertexFinder
     tracks: VertexTracks
+    # The published 0.5 suits cone jets. Durham jets are wider.
+    filters: {max_delta_r: 1.0}
 
 tables:
   vertices:
