@@ -9,6 +9,7 @@ from billfish.conditions.run import Payload
 from billfish.errors import suggestion
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.input_names import TAG_INPUTS
+from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 
 #: The version of what the inputs mean. Raise it when a definition changes.
 CONTRACT = 1
@@ -28,7 +29,7 @@ def nets_and_jets(num_vertices: np.ndarray) -> Iterator[tuple[str, str, np.ndarr
 
 def load_nets(payload: Payload) -> Weightfile:
     """The payload's nets, after checking that all nine are there and can be fed."""
-    nets, known = Weightfile.load(payload, (CONTRACT,)), [*TAG_INPUTS, *JET_COLUMNS]
+    nets, known = Weightfile.load(payload, (CONTRACT,)), [*TAG_INPUTS, *CHAIN_INPUTS, *JET_COLUMNS]
     for _, name, _ in nets_and_jets(np.empty(0)):
         if len(nets[name].outputs) != 1:
             raise bf.BillfishError(f"The {payload}: the net {name} must have exactly one output.")
@@ -43,10 +44,16 @@ def load_nets(payload: Payload) -> Weightfile:
 
 def apply_nets(nets: Weightfile, jets: bf.Collection) -> dict[str, np.ndarray]:
     """BTag, CTag and BCTag of jets that carry TAG_INPUTS."""
-    inputs = {name: jets.extra_info[name] for name in TAG_INPUTS}
+    inputs = {name: jets.extra_info.masked(name)[0] for name in (*TAG_INPUTS, *CHAIN_INPUTS)}
     inputs |= {name: jets[name] for name in JET_COLUMNS}
     tags = {tag: np.empty(len(jets)) for tag in TAGS}
     for tag, name, rows in nets_and_jets(inputs["NumVertices"]):
         net = nets[name]
+        for feature in net.features:
+            if feature in CHAIN_INPUTS and np.isnan(inputs[feature][rows]).any():
+                raise bf.BillfishError(
+                    f"The net {name} takes {feature}, which these jets lack. Find their vertices "
+                    "with DecayChainFinder, or set `weights` to the nets of the finder in use."
+                )
         tags[tag][rows] = net.evaluate({feature: inputs[feature][rows] for feature in net.features})
     return tags

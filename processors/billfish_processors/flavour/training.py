@@ -15,6 +15,7 @@ from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.input_names import TAG_INPUTS
 from billfish_processors.flavour.nets import CONTRACT, JET_COLUMNS, TAGS, nets_and_jets
 from billfish_processors.flavour.training_samples import describe_jets, read_jets, simulate_samples
+from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 
 #: The flavour mix that the tags are probabilities for.
 PRIORS = {5: 0.3, 4: 0.25, 1: 0.45}
@@ -38,12 +39,18 @@ _LINEAR = {"cos_theta", "NumTracks", "NumDisplaced", "NumAttached", "NumTracksIn
 
 
 def train_nets(tables: Iterable[Path], seed: int, epochs: int = 25) -> Weightfile:
-    """The nine nets, from the jets tables of jobs that ran FlavourTagInputs and TrueJetFlavour."""
+    """The nine nets, from the jets tables of jobs that ran FlavourTagInputs and TrueJetFlavour.
+
+    They also take the inputs that DecayChainFinder sets, if every table has those.
+    """
     from billfish.mva.network import train_network
 
     features = [*TAG_INPUTS, *JET_COLUMNS]
-    parts = [read_jets(table, [*features, "TrueJetFlavour", "entry", "weight"]) for table in tables]
-    jets = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns = [*features, "TrueJetFlavour", "entry", "weight"]
+    parts = [read_jets(table, columns, optional=CHAIN_INPUTS) for table in tables]
+    further = [name for name in CHAIN_INPUTS if all(name in part for part in parts)]
+    features += further
+    jets = {name: np.concatenate([part[name] for part in parts]) for name in columns + further}
     # Balanced file by file, or the jet energy would betray each reaction's flavour mix.
     weights = np.concatenate([_balanced(part["TrueJetFlavour"], part["weight"]) for part in parts])
     models = {}

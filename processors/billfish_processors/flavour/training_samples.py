@@ -1,7 +1,7 @@
 """The simulated jets that the nine nets learn from."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,11 +64,15 @@ def describe_jets(events: Path, njets: int, finder: str, folder: Path) -> Path:
     return output
 
 
-def read_jets(path: Path, columns: list[str]) -> dict[str, np.ndarray]:
-    """These columns of the jets table of a flavour-tag job."""
+def read_jets(
+    path: Path, columns: list[str], optional: Iterable[str] = ()
+) -> dict[str, np.ndarray]:
+    """These columns of the jets table of a flavour-tag job, and the optional ones that it has."""
     try:
         with uproot.open(path) as file:
-            return file["jets"].arrays(columns, library="np")
+            jets = file["jets"]
+            present = set(jets.keys())
+            return jets.arrays(columns + [n for n in optional if n in present], library="np")
     except (OSError, ValueError, KeyError) as error:
         raise bf.BillfishError(
             f"{path} is not the output of flavour-tag on events with truth: "

@@ -1,0 +1,108 @@
+"""From the network's probabilities to fitted vertices."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from billfish.kernels import kernel
+from billfish_processors.maths.vectors import IDENTITY, ZERO_MATRIX, moved, outer, plus_matrix
+from billfish_processors.vertexing.decay_chain.features import Graphs, jet_axis
+from billfish_processors.vertexing.fit import NO_PRIOR, FitStatus, Prior, fit_vertex, worst_member
+from billfish_processors.vertexing.search import Found, Jets
+from billfish_processors.vertexing.secondaries import (
+    add_groups,
+    add_secondary,
+    list_members,
+)
+from billfish_processors.vertexing.table import position_of
+
+
+class ChainSettings(NamedTuple):
+    min_link: float
+    max_track_chi2: float
+    min_vertex_probability: float
+    min_significance: float
+    min_single_probability: float
+    flight_spread: float
+
+
+class Evidence(NamedTuple):
+    #: The chance that each track is from a heavy decay, and that each pair is from the same one.
+    heavy: np.ndarray
+    same_decay: np.ndarray
+    #: The rows of the pairs, by jet and then by falling `same_decay`.
+    order: np.ndarray
+
+
+@kernel
+def assemble_vertices(
+    jets: Jets, graphs: Graphs, evidence: Evidence, settings: ChainSettings, found: Found
+) -> None:
+    for jet in range(len(jets.primaries)):
+        start, stop = jets.offsets[jet], jets.offsets[jet + 1]
+        found.offsets[jet + 1] = found.offsets[jet]
+        group, points = _join_tracks(jets, jet, graphs, evidence, settings)
+        surest = np.zeros(len(group))
+        for track in range(len(group)):
+            surest[group[track]] = max(surest[group[track]], evidence.heavy[start + track])
+        for track in range(len(group)):
+            if surest[group[track]] < settings.min_vertex_probability:
+                group[track] = -1
+        add_groups(jets, jet, group, points, settings.min_significance, found)
+        for track in range(start, stop):
+            if found.owner[track] < 0 and evidence.heavy[track] > settings.min_single_probability:
+                _add_single(jets, jet, track - start, graphs.tracks[track].flight, settings, found)
+
+
+@kernel
+def _join_tracks(
+    jets: Jets, jet: int, graphs: Graphs, evidence: Evidence, settings: ChainSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each track's group, and each group's point. The likeliest pair joins its groups first."""
+    start = jets.offsets[jet]
+    tracks = jets.helices[start : jets.offsets[jet + 1]]
+    size, rows = len(tracks), evidence.order[graphs.offsets[jet] : graphs.offsets[jet + 1]]
+    group, points = np.arange(size), np.zeros((size, 3))
+    # Between two groups: by how much their pairs exceed min_link in all.
+    surplus = np.zeros((size, size))
+    for row in rows:
+        one, other = graphs.pairs[row].first - start, graphs.pairs[row].second - start
+        surplus[one, other] = surplus[other, one] = evidence.same_decay[row] - settings.min_link
+    members, weights = np.empty(size, np.int64), np.ones(size)
+    for row in rows:
+        pair = graphs.pairs[row]
+        one, other = group[pair.first - start], group[pair.second - start]
+        if one == other or not surplus[one, other] > 0.0:
+            continue
+        count = list_members(group, one, members)
+        count += list_members(group, other, members[count:])
+        fit = fit_vertex(tracks, members, weights, count, (pair.x, pair.y, pair.z), NO_PRIOR)
+        worst = worst_member(tracks, members, count, fit.position)[1]
+        if fit.status != FitStatus.OK or worst > settings.max_track_chi2:
+            surplus[one, other] = surplus[other, one] = -np.inf
+            continue
+        points[one, 0], points[one, 1], points[one, 2] = fit.position
+        for track in range(size):
+            surplus[one, track] = surplus[track, one] = surplus[one, track] + surplus[other, track]
+            if group[track] == other:
+                group[track] = one
+    return group, points
+
+
+@kernel
+def _add_single(
+    jets: Jets, jet: int, track: int, flight: float, settings: ChainSettings, found: Found
+) -> None:
+    """Fit one track with the jet axis, which it crosses `flight` mm from the IP."""
+    if not flight > 0.0:
+        return
+    ip, axis = jets.primaries[jet], jet_axis(jets, jet)
+    point = moved(position_of(ip), axis, flight)
+    # A cone about the axis, and along it no more than that the decay is about this far out.
+    across, along = (settings.flight_spread * flight) ** -2, flight**-2
+    weight = plus_matrix(plus_matrix(ZERO_MATRIX, IDENTITY, across), outer(axis), along - across)
+    tracks = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]]
+    members, weights = np.full(1, track), np.ones(len(tracks))
+    fit = fit_vertex(tracks, members, weights, len(members), point, Prior(point, weight))
+    if fit.status == FitStatus.OK and fit.chi2 < settings.max_track_chi2:
+        add_secondary(jets, jet, fit, 1.0, members, len(members), found)

@@ -1,0 +1,66 @@
+"""DecayChainFinder."""
+
+from typing import TYPE_CHECKING, Any
+
+import billfish as bf
+from billfish_processors.settings import kernel_settings
+from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS, CONTRACT
+from billfish_processors.vertexing.finder import VertexFinder
+
+if TYPE_CHECKING:
+    from billfish.conditions.run import Run
+    from billfish_processors.vertexing.search import Found, Jets
+
+
+class DecayChainFinder(VertexFinder):
+    """Find the decay points of each jet's b and c hadrons, also those with a single track.
+
+    A small network weighs all tracks and two-track fits of a jet together, and says which tracks
+    share a decay. Least-squares fits of those tracks are the vertices.
+    """
+
+    jets: bf.Reads = bf.reads(
+        "Jets",
+        bf.Particle,
+        "The jets to search.",
+        sets={"NumVertices": "Vertices of the jet, the primary counting as one."} | CHAIN_INPUTS,
+    )
+    network: str | None = bf.payload(None, "A payload to use in place of the shipped network.")
+    min_link: float = bf.parameter(
+        0.3, "Groups of tracks join if their pairs share a decay with this mean chance.", gt=0, le=1
+    )
+    max_track_chi2: float = bf.parameter(12.0, "Largest χ² of a track in a vertex.", gt=0)
+    min_vertex_probability: float = bf.parameter(
+        0.9, "A vertex of several tracks has one that is this surely from b or c.", ge=0, le=1
+    )
+    min_significance: float = bf.parameter(2.0, "Its least flight over the error of that.", ge=0)
+    min_single_probability: float = bf.parameter(
+        0.5, "Any other track surer than this gets its own vertex; 1 gives none.", ge=0, le=1
+    )
+    flight_spread: float = bf.parameter(
+        0.05, "One-track vertices: the spread of flights about the jet axis, rad.", ge=1e-3, le=1
+    )
+
+    _network: Any = None
+
+    def begin_run(self, run: "Run") -> None:
+        from billfish.mva.weightfile import Weightfile
+        from billfish_processors.vertexing.decay_chain.network import AssignmentNetwork
+
+        if self.network is not None:
+            payload = run.payload(self.network)
+            nets = Weightfile.load(payload, (CONTRACT,))
+            self._network = AssignmentNetwork(nets, f"The {payload}")
+
+    def find(self, jets: "Jets", found: "Found") -> None:
+        from billfish_processors.vertexing.decay_chain.assembly import ChainSettings
+        from billfish_processors.vertexing.decay_chain.network import shipped_network
+        from billfish_processors.vertexing.decay_chain.search import find_chains
+
+        network = self._network or shipped_network()
+        self._inputs = find_chains(jets, network, kernel_settings(ChainSettings, self), found)
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        super().process_batch(batch)
+        for name, values in zip(CHAIN_INPUTS, self._inputs.T, strict=True):
+            batch[self.jets].extra_info[name] = values
