@@ -6,7 +6,7 @@ import billfish as bf
 
 
 class HitRule(bf.Parameters):
-    """A track passes with enough hits in any one detector, or if its file gives no hit counts."""
+    """A track passes with enough hits in any one detector, or if a count is unknown."""
 
     vertex: int = bf.parameter(3, "Hits in the vertex detector.", ge=0)
     forward: int = bf.parameter(3, "Hits in the forward discs.", ge=0)
@@ -61,12 +61,10 @@ class TrackSelector(bf.KernelProcessor):
         return keep
 
     def _has_hits(self, tracks: bf.Collection) -> np.ndarray | bool:
-        return self.min_hits is None or (
-            (tracks["vertex_hits"] < 0)
-            | (tracks["vertex_hits"] >= self.min_hits.vertex)
-            | (tracks["forward_hits"] >= self.min_hits.forward)
-            | (tracks["tracker_hits"] >= self.min_hits.tracker)
-        )
+        if self.min_hits is None:
+            return True
+        counts = [(tracks[f"{detector}_hits"], needed) for detector, needed in self.min_hits]
+        return np.any([(hits >= needed) | (hits < 0) for hits, needed in counts], axis=0)
 
     def _leads_a_particle(
         self, tracks: bf.Collection, particles: bf.Collection, file: str

@@ -59,6 +59,37 @@ def test_hit_counts_in_either_order(path, hits):
     assert (track.vertex_hits, track.forward_hits, track.tracker_hits) == (5, 3, 100)
 
 
+def hits_read(path, listed):
+    tracks = [charged(hits=hits)[1] for hits in listed]
+    (event,) = bf.open(write_lcio(path, [dst_event([], tracks)]))
+    return [(each.vertex_hits, each.forward_hits, each.tracker_hits) for each in event["Tracks"]]
+
+
+def test_an_all_silicon_detector_has_vertex_hits_in_barrel_and_endcap(path):
+    in_fit = [(6, 0, 3, 0, 3, 0), (5, 0, 3, 0, 1, 4), (2, 4, 0, 5, 0, 2), (0, 0, 2, 0, 3, 0)]
+    listed = [[n for n in hits for _ in ("in the fit", "in all")] + [0] * 28 for hits in in_fit]
+    assert hits_read(path, listed) == [(6, -1, -1), (5, -1, -1), (6, -1, -1), (0, -1, -1)]
+
+
+@pytest.mark.parametrize(
+    "hits",
+    [
+        [0] * 50,
+        [5, 5],
+        [0, 0, 0, 200],
+        [4, 5, 112],
+        [6, 0, 2, 0, 0, 0, 6, 0, 2, 0, 0, 0],
+        [6, 6, 4, 4, 0, 0, 0, 0, 2, 2, 0, 0],
+    ],
+)
+def test_hit_counts_in_no_known_order_are_unknown(path, hits):
+    assert hits_read(path, [hits] * 3) == [(-1, -1, -1)] * 3
+
+
+def test_a_track_without_any_hit_has_unknown_ones(path):
+    assert hits_read(path, [(6, 0, 2, 200), (0, 0, 0, 0)]) == [(6, 0, 200), (-1, -1, -1)]
+
+
 @pytest.mark.parametrize("version", [(1, 11), (2, 17)])
 def test_a_reference_point_that_repeats_the_closest_approach_is_the_origin(path, version):
     closest = (-0.5 * math.sin(1), 0.5 * math.cos(1), 2)

@@ -64,8 +64,9 @@ def test_hits_in_any_one_detector_or_unknown_hits_pass():
         track(vertex_hits=0, tracker_hits=20),
         track(vertex_hits=0, forward_hits=3),
         track(vertex_hits=-1),
+        track(vertex_hits=0, tracker_hits=-1),
     ]
-    assert selected(tracks, min_hits={})[0] == [0, 1, 2]
+    assert selected(tracks, min_hits={})[0] == [0, 1, 2, 3]
 
 
 def test_only_the_first_track_of_a_charged_particle_counts():

@@ -7,15 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from billfish.store.jagged import Jagged
-
 AT_IP = 1
-#: Where each count is among a track's hit numbers: in the old order, and in the paired one.
-#: Old: VTX, FTD, SIT, TPC, SET, ETD in the fit, then the same in all.
-#: Paired: in the fit and in all, for each of VXD, SIT, FTD, TPC, SET, ETD.
-HITS_BY_DETECTOR = {"vertex_hits": (0, 0), "forward_hits": (1, 4), "tracker_hits": (3, 6)}
-
-_N_DETECTORS = 6
 _SAME_POINT_MM = 1e-4
 _SAMPLE_KEYS = {
     "cross_section": ("crossSection", "CrossSection_fb"),
@@ -40,23 +32,6 @@ def reference_points(
         tolerance = _SAME_POINT_MM + 1e-5 * np.abs(closest).max(axis=1)
         is_closest = np.abs(stored - closest).max(axis=1) <= tolerance
     return np.where(is_closest[:, None], 0.0, stored)
-
-
-def hits_in(name: str, numbers: Jagged, paired: bool) -> np.ndarray:
-    """The hits in the fit that each track has in one detector, or -1."""
-    return _nth(numbers, HITS_BY_DETECTOR[name][paired], -1)
-
-
-def hit_counts_are_paired(numbers: Jagged) -> bool:
-    """Whether more tracks make sense in the paired order than in the old one."""
-    table = np.column_stack([_nth(numbers, place, 0) for place in range(2 * _N_DETECTORS)])
-    lengths = np.diff(numbers.offsets)
-    in_fit, in_all = table[:, 0::2], table[:, 1::2]
-    # Some trackers fill only the counts in the fit.
-    fits_paired = ((in_fit <= in_all).all(axis=1) | ~in_all.any(axis=1)) & (lengths > _N_DETECTORS)
-    in_fit, in_all = table[:, :_N_DETECTORS], table[:, _N_DETECTORS:]
-    fits_old = ((in_fit <= in_all).all(axis=1) | ~in_all.any(axis=1)) & (lengths <= table.shape[1])
-    return bool(fits_paired.sum() > fits_old.sum())
 
 
 def weights_are_packed(weights: np.ndarray) -> bool:
@@ -89,10 +64,3 @@ def sample_of(parameters: Mapping[str, list[Any]]) -> dict[str, Any]:
         if electron in given and positron in given:
             sample["polarisation"] = [given[electron], given[positron]]
     return sample
-
-
-def _nth(lists: Jagged, place: int, default: int) -> np.ndarray:
-    exists = np.diff(lists.offsets) > place
-    values = np.full(len(lists), default)
-    values[exists] = lists.values[lists.offsets[:-1][exists] + place]
-    return values

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from billfish.io.lcio import conventions
+from billfish.io.lcio import conventions, hit_counts
 from billfish.io.lcio.particle_ids import named_results
 from billfish.io.lcio.pointers import Tagged, resolve
 from billfish.io.links import grouped, to_many
@@ -130,7 +130,7 @@ class MCParticleBuilder(Builder):
 class TrackBuilder(Builder):
     def columns(self) -> Makers:
         helix = {name: partial(self._at_ip, name) for name in types.Helix.fields}
-        hits = {name: partial(self._hits, name) for name in conventions.HITS_BY_DETECTOR}
+        hits = {name: partial(self._hits, name) for name in hit_counts.COLUMNS}
         reference = partial(self._reference_point, self._at_ip)
         return super().columns() | helix | hits | {"reference_point": reference}
 
@@ -164,8 +164,8 @@ class TrackBuilder(Builder):
         return conventions.reference_points(*map(read, ("reference_point", "d0", "phi", "z0")))
 
     def _hits(self, name: str) -> np.ndarray:
-        paired = self.decoder.survey.has_paired_hit_counts(self.name)
-        return conventions.hits_in(name, self.collection["subdetector_hits"], paired)
+        order = self.decoder.survey.hit_order(self.name)
+        return hit_counts.hits_in(name, self.collection["subdetector_hits"], order)
 
 
 class VertexBuilder(Builder):

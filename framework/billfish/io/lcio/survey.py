@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from billfish.io.lcio import conventions, layouts
+from billfish.io.lcio import conventions, hit_counts, layouts
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
 from billfish.store.collection import Collection
@@ -33,7 +33,7 @@ class Survey:
     def __init__(self, index: FileIndex) -> None:
         self.index = index
         self.parameters = cache(self._parameters)
-        self.has_paired_hit_counts = cache(self._has_paired_hit_counts)
+        self.hit_order = cache(self._hit_order)
         self.has_packed_weights = cache(self._has_packed_weights)
         self._names = sorted(index.types, key=lambda name: (*_FAMILIAR, name).index(name))
         #: The collections in which to look for what a pointer leads to, likeliest first.
@@ -61,13 +61,13 @@ class Survey:
         stored = Decoder(self, range(entry, entry + 1)).parameters(name)
         return {key: values().values.tolist() for key, values in stored.items()}
 
-    def _has_paired_hit_counts(self, name: str) -> bool:
+    def _hit_order(self, name: str) -> hit_counts.HitOrder:
         parts = []
         for decoder in self.samples(name):
             parts.append(decoder.fields(name).lists("subdetector_hits"))
             if sum(map(len, parts)) >= _ENOUGH:
                 break
-        return conventions.hit_counts_are_paired(Jagged.concatenate(parts))
+        return hit_counts.hit_order(Jagged.concatenate(parts))
 
     def _has_packed_weights(self, name: str) -> bool:
         if set(self.relation_ends(name).values()) != {Particle, MCParticle}:
