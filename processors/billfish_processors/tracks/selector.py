@@ -1,8 +1,13 @@
 """TrackSelector."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 import billfish as bf
+
+if TYPE_CHECKING:
+    from billfish_processors.tracks.packing import TrackGroups
 
 
 class HitRule(bf.Parameters):
@@ -26,6 +31,9 @@ class TrackSelector(bf.KernelProcessor):
         "Only the first track of each of these that is charged is kept; null admits all tracks.",
     )
     selected: bf.Writes = bf.writes("SelectedTracks", bf.Track, "The subset that passes.")
+    primary_vertex: bf.Reads | None = bf.reads(
+        None, bf.Vertex, "Measure d0 and z0 from this; null takes each track's reference point."
+    )
     max_d0: float | None = bf.parameter(50.0, "Largest |d0|, mm.", gt=0)
     max_z0: float | None = bf.parameter(50.0, "Largest |z0|, mm.", gt=0)
     max_d0_error: float | None = bf.parameter(None, "Largest error of d0, mm.", gt=0)
@@ -41,17 +49,31 @@ class TrackSelector(bf.KernelProcessor):
         usable = tracks_by_event(tracks, batch, self.counts)
         keep = np.zeros(len(tracks), bool)
         keep[usable.rows] = usable.helices["pt"] >= self.min_pt
-        keep &= self._within_limits(tracks) & self._has_hits(tracks)
+        d0, z0 = self._impact_parameters(tracks, usable, batch)
+        keep[usable.rows] &= (abs(d0) <= (self.max_d0 or np.inf)) & (
+            abs(z0) <= (self.max_z0 or np.inf)
+        )
+        keep &= self._is_precise(tracks) & self._has_hits(tracks)
         if self.particles is not None:
             keep &= self._leads_a_particle(tracks, batch[self.particles], batch.file.name)
         batch[self.selected] = tracks.select(keep)
 
-    def _within_limits(self, tracks: bf.Collection) -> np.ndarray:
+    def _impact_parameters(
+        self, tracks: bf.Collection, usable: "TrackGroups", batch: bf.Batch
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Of the usable tracks. From the perigee to the vertex, a cut can take them as straight."""
+        if self.primary_vertex is None:
+            return tracks["d0"][usable.rows], tracks["z0"][usable.rows]
+        from billfish_processors.vertexing.table import primary_vertices
+
+        helices = usable.helices
+        vertices = primary_vertices(batch, self.primary_vertex, tracks.event_index[usable.rows])
+        x, y, z = (helices[axis] - vertices[axis] for axis in "xyz")
+        along = x * helices["cos_phi"] + y * helices["sin_phi"]
+        return y * helices["cos_phi"] - x * helices["sin_phi"], z - along * helices["tan_lambda"]
+
+    def _is_precise(self, tracks: bf.Collection) -> np.ndarray:
         keep = np.ones(len(tracks), bool)
-        if self.max_d0 is not None:
-            keep &= abs(tracks["d0"]) <= self.max_d0
-        if self.max_z0 is not None:
-            keep &= abs(tracks["z0"]) <= self.max_z0
         if self.max_d0_error is not None:
             keep &= tracks["covariance"][:, 0] <= self.max_d0_error**2
         if self.max_z0_error is not None:

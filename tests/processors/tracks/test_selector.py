@@ -16,9 +16,9 @@ def track(**fields):
     return bf.Track.new(**helix | rest | {"chi2": 10.0, "ndf": 10} | fields)
 
 
-def selected(tracks, particles=None, **parameters):
+def selected(tracks, particles=None, vertices=(), **parameters):
     selector = TrackSelector(particles=particles and "Particles", **parameters)
-    event = {"Tracks": tracks, "Particles": particles or []}
+    event = {"Tracks": tracks, "Particles": particles or [], "IP": list(vertices)}
     batch = bf.testing.make_batch([event], magnetic_field=3.5)
     selector.process_batch(batch)
     return batch["SelectedTracks"].rows.tolist(), selector.counts
@@ -77,3 +77,11 @@ def test_only_the_first_track_of_a_charged_particle_counts():
         bf.Particle.new(charge=-1.0),
     ]
     assert selected(tracks, particles)[0] == [1]
+
+
+def test_impact_parameters_are_measured_from_a_collision_point_far_from_the_origin():
+    # Along x at y = 6, these tracks rise by 4 mm from their perigee to the collision point.
+    through = {"phi": 0.0, "d0": 6.0, "z0": 11.0, "tan_lambda": 0.5}
+    tracks = [track(**through | change) for change in ({}, {"d0": 0.0}, {"z0": 15.0}, {"d0": 6.9})]
+    cuts = {"max_d0": 1, "max_z0": 1, "primary_vertex": "IP"}
+    assert selected(tracks, vertices=[bf.Vertex.new(x=8.0, y=6.0, z=15.0)], **cuts)[0] == [0, 3]
