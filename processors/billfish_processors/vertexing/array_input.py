@@ -55,8 +55,9 @@ def track_input(
     parameters, counts = grouped_rows(tracks, "tracks", 5)
     bounds = _bounds(offsets, counts, len(parameters))
     packed = _packed(_along_tracks(covariance, "covariance", counts, len(parameters)))
-    points = (0.0, 0.0, 0.0) if reference_points is None else reference_points
-    reference = per_track(points, "reference_points", counts, len(parameters), (3,))
+    reference = np.zeros((len(parameters), 3))
+    if reference_points is not None:
+        reference = per_track(reference_points, "reference_points", counts, len(parameters), (3,))
     field = 1.0 if magnetic_field is None else per_group(magnetic_field, "magnetic_field", 1, ())[0]
     if field == 0.0 and not straight:
         raise BillfishError("magnetic_field: tracks have no momentum in a field of 0 T")
@@ -87,7 +88,7 @@ def per_track(
     if not total:
         return np.empty((0, *shape))
     if _depth(values) == len(shape):
-        return np.tile(per_group(values, name, 1, shape), (total, *(1 for _ in shape)))
+        return np.broadcast_to(per_group(values, name, 1, shape), (total, *shape))
     array = _along_tracks(values, name, counts, total)
     if array.shape[1:] != shape:
         raise BillfishError(f"{name}: has shape {array.shape[1:]} for each track, not {shape}")

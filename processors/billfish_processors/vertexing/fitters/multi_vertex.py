@@ -10,20 +10,18 @@ import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.maths.vectors import difference
-from billfish_processors.tracks.helix import tube_chi2
 from billfish_processors.vertexing.fit import (
-    Fit,
     FitStatus,
     Prior,
     newton_step,
-    plus_tube,
-    prior_parabola,
 )
 from billfish_processors.vertexing.fitters.lines import (
+    FINE_RANGE,
     LINE_WIDTH,
-    line_at,
+    line_chi2s,
     linearise,
     out_of_range,
+    weighted_sum,
     with_assignment_errors,
 )
 from billfish_processors.vertexing.fitters.outcome import Fitted, conclude, nothing_fitted
@@ -31,6 +29,7 @@ from billfish_processors.vertexing.fitters.scheme import Scheme, cooled, point_a
 
 #: Steps at T = 1. Vertices that share many tracks draw apart slowly.
 _MAX_STEPS = 100
+_NOWHERE = (math.nan, math.nan, math.nan)
 
 
 def fit_competing(
@@ -92,20 +91,27 @@ def _compete(
     lines, anchors = np.empty((len(points), count, LINE_WIDTH)), np.empty((len(points), 3))
     temperature, step, settled = scheme.temperature, 0, False
     for k in range(len(points)):
-        anchors[k, 0] = anchors[k, 1] = anchors[k, 2] = math.inf
+        anchors[k, 0], anchors[k, 1], anchors[k, 2] = _NOWHERE
     while True:
         for k in range(len(points)):
             point = point_at(points, k)
-            if out_of_range(difference(point, point_at(anchors, k))):
+            if out_of_range(difference(point, point_at(anchors, k)), FINE_RANGE):
                 anchors[k, 0], anchors[k, 1], anchors[k, 2] = point
                 linearise(tracks, members, count, point, lines[k])
-        _share_tracks(lines, points, anchors, scheme.chi2_cut, temperature, rivals, weights)
+            line_chi2s(
+                lines[k], members, count, difference(point, point_at(anchors, k)), weights[k]
+            )
+        _share_tracks(scheme.chi2_cut, temperature, rivals, weights)
         last, settled = settled or step == _MAX_STEPS, temperature == 1.0
         for k in range(len(points)):
-            fit = _step(lines[k], points, anchors, k, prior, weights[k])
+            point, anchor = point_at(points, k), point_at(anchors, k)
+            total = weighted_sum(lines[k], members, count, weights[k], anchor, point, prior)
+            fit = newton_step(total, point)
+            # A vertex that has lost its tracks becomes NaN, and takes no more.
+            lost = fit.status == FitStatus.SINGULAR
+            points[k, 0], points[k, 1], points[k, 2] = _NOWHERE if lost else fit.position
             settled &= fit.status != FitStatus.NOT_CONVERGED
             if last:
-                anchor = point_at(anchors, k)
                 fit = with_assignment_errors(fit, lines[k], anchor, members, count, weights[k])
                 status[k] = conclude(vertices[k], fit, prior, members, count, weights[k])
         if last:
@@ -114,51 +120,19 @@ def _compete(
 
 
 @kernel
-def _step(
-    lines: np.ndarray,
-    points: np.ndarray,
-    anchors: np.ndarray,
-    k: int,
-    prior: Prior,
-    weights: np.ndarray,
-) -> Fit:
-    """Move vertex k. One that has lost its tracks becomes NaN, and takes no more."""
-    point = point_at(points, k)
-    total, offset = prior_parabola(prior, point), difference(point, point_at(anchors, k))
-    for track in range(len(weights)):
-        if weights[track] > 0.0:
-            total = plus_tube(total, line_at(lines, track, offset), weights[track])
-    fit = newton_step(total, point)
-    for axis in range(3):
-        points[k, axis] = math.nan if fit.status == FitStatus.SINGULAR else fit.position[axis]
-    return fit
-
-
-@kernel
-def _share_tracks(
-    lines: np.ndarray,
-    points: np.ndarray,
-    anchors: np.ndarray,
-    cut: float,
-    temperature: float,
-    rivals: np.ndarray,
-    weights: np.ndarray,
-) -> None:
+def _share_tracks(cut: float, temperature: float, rivals: np.ndarray, weights: np.ndarray) -> None:
+    """Turn each track's χ² at each vertex into its weight there."""
     rate = 0.5 / temperature
-    for k in range(len(points)):
-        own, offset = lines[k], difference(point_at(points, k), point_at(anchors, k))
-        for track in range(len(rivals)):
-            weights[k, track] = tube_chi2(line_at(own, track, offset))
     for track in range(len(rivals)):
         # Terms are relative to the largest, so that none overflows.
         least = min(cut, rivals[track])
-        for k in range(len(points)):
+        for k in range(len(weights)):
             if weights[k, track] < least:
                 least = weights[k, track]
         total = math.exp(rate * (least - cut)) + math.exp(rate * (least - rivals[track]))
-        for k in range(len(points)):
+        for k in range(len(weights)):
             excess = rate * (weights[k, track] - least)
             weights[k, track] = math.exp(-excess) if excess < 30.0 else 0.0
             total += weights[k, track]
-        for k in range(len(points)):
+        for k in range(len(weights)):
             weights[k, track] /= total

@@ -7,7 +7,6 @@ import numpy as np
 from billfish.kernels import kernel
 from billfish_processors.maths.statistics import sort_by_falling
 from billfish_processors.maths.vectors import (
-    IDENTITY,
     ZERO_VECTOR,
     Vector,
     difference,
@@ -18,9 +17,9 @@ from billfish_processors.maths.vectors import (
     product,
     unit,
 )
-from billfish_processors.tracks.helix import approach, tube_chi2
-from billfish_processors.vertexing.fit import Fit, FitStatus, Prior, plus_tube, prior_parabola
-from billfish_processors.vertexing.fitters.lines import line_at, linearise
+from billfish_processors.tracks.helix import approach
+from billfish_processors.vertexing.fit import Fit, FitStatus, Prior, prior_parabola
+from billfish_processors.vertexing.fitters.lines import line_chi2s, linearise, weighted_sum
 from billfish_processors.vertexing.fitters.outcome import (
     Fitted,
     claim,
@@ -30,14 +29,10 @@ from billfish_processors.vertexing.fitters.outcome import (
 )
 from billfish_processors.vertexing.fitters.reweighted import keep_nearest
 from billfish_processors.vertexing.fitters.scheme import (
-    PCLMS,
-    Scheme,
     full_matrices,
     point_at,
     prior_at,
 )
-
-_NEARER_HALF = Scheme(PCLMS, math.inf, trim=0.5)
 
 
 def fit_pclms(
@@ -53,7 +48,7 @@ def fit_pclms(
     _nearest_points(helices, offsets, anchors, points, scatter)
     axes = np.linalg.eigh(full_matrices(np.nan_to_num(scatter)))[1].transpose(0, 2, 1).copy()
     fitted = nothing_fitted(len(anchors), len(helices))
-    _fit_modes(helices, offsets, anchors, points, axes, priors, _NEARER_HALF, lines, fitted)
+    _fit_modes(helices, offsets, anchors, points, axes, priors, lines, fitted)
     return fitted
 
 
@@ -89,7 +84,6 @@ def _fit_modes(
     points: np.ndarray,
     axes: np.ndarray,
     priors: np.ndarray,
-    half: Scheme,
     lines: np.ndarray,
     fitted: Fitted,
 ) -> None:
@@ -105,8 +99,9 @@ def _fit_modes(
             mode = moved(mode, direction, _least_median(values, members, count))
         anchor, prior = point_at(anchors, group), prior_at(priors, group)
         linearise(helices[first:stop], members, count, anchor, lines)
-        keep_nearest(lines, mode, IDENTITY, members, count, half, weights)
-        fit = _with_errors(lines, count, weights, anchor, mode, prior)
+        line_chi2s(lines, members, count, mode, weights)
+        keep_nearest(members, count, 0.5, weights)
+        fit = _with_errors(lines, members, count, weights, anchor, moved(anchor, mode, 1.0), prior)
         fitted.status[group] = conclude(fitted.vertices[group], fit, prior, members, count, weights)
         claim(fitted, group, first, stop)
 
@@ -125,17 +120,17 @@ def _least_median(values: np.ndarray, order: np.ndarray, count: int) -> float:
 
 @kernel
 def _with_errors(
-    lines: np.ndarray, count: int, weights: np.ndarray, anchor: Vector, mode: Vector, prior: Prior
+    lines: np.ndarray,
+    members: np.ndarray,
+    count: int,
+    weights: np.ndarray,
+    anchor: Vector,
+    mode: Vector,
+    prior: Prior,
 ) -> Fit:
     """The mode, with the errors of a fit of the weighted tracks, averaged with the prior."""
-    total = prior_parabola(prior, moved(anchor, mode, 1.0))
-    pull = total.slope
-    for track in range(count):
-        total = plus_tube(total, line_at(lines, track, mode), weights[track])
+    total = weighted_sum(lines, members, count, weights, anchor, mode, prior)
     covariance, regular = inverse(total.weight)
-    offset = difference(mode, product(covariance, pull))
-    position = moved(anchor, offset, 1.0)
-    chi2 = prior_parabola(prior, position).chi2
-    for track in range(count):
-        chi2 += weights[track] * tube_chi2(line_at(lines, track, offset))
+    position = difference(mode, product(covariance, prior_parabola(prior, mode).slope))
+    chi2 = max(weighted_sum(lines, members, count, weights, anchor, position, prior).chi2, 0.0)
     return Fit(position, covariance, chi2, FitStatus.OK if regular else FitStatus.SINGULAR)

@@ -45,7 +45,7 @@ def scheme_of(fitter: str, options: "FitterParameters") -> Scheme:
         float(options.cooling),
         float(options.min_probability) if fitter == "kalman" else 0.0,
         float(options.trim),
-        0 if anneals else 3,
+        0 if anneals else 2,
     )
 
 

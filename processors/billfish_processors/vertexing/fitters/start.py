@@ -8,7 +8,6 @@ import math
 import numpy as np
 
 from billfish.kernels import kernel
-from billfish_processors.maths.statistics import sort_by_falling
 from billfish_processors.maths.vectors import Vector, moved
 from billfish_processors.tracks.crossing import crossing
 from billfish_processors.tracks.helix import Helix, approach, closest_point, track_chi2
@@ -19,6 +18,8 @@ from billfish_processors.vertexing.fitters.scheme import constrains, prior_at
 _CHI2_SCALE = 9.0
 #: Enough to hit a good pair among 40% of outliers 19 times in 20; Cauchy steps do the rest.
 _EFFORT = 7
+#: The search ends at a point with the votes of half the voters, and at least this many.
+_MORE_THAN_A_PAIR = 2.5
 
 
 def crossing_starts(helices: np.ndarray, offsets: np.ndarray, priors: np.ndarray) -> np.ndarray:
@@ -49,8 +50,13 @@ def _crossing_starts(
 def order_by_dip(tracks: np.ndarray, members: np.ndarray, dips: np.ndarray) -> None:
     for track in range(len(tracks)):
         # The curvature breaks ties, as among tracks that all lie in one plane.
-        members[track], dips[track] = track, tracks[track].tan_lambda + tracks[track].omega
-    sort_by_falling(members, len(tracks), dips)
+        dips[track] = tracks[track].tan_lambda + tracks[track].omega
+    # Counting needs no branches, and is several times as fast as sorting.
+    for track in range(len(tracks)):
+        rank, dip = 0, dips[track]
+        for other in range(len(tracks)):
+            rank += (dips[other] < dip) | ((dips[other] == dip) & (other < track))
+        members[rank] = track
 
 
 @kernel
@@ -75,7 +81,8 @@ def crossing_start(
         first, second, used = tracks[pair[0]], tracks[pair[1]], 2 if gap else 1
         point = crossing(first, second)[0] if gap else closest_point(first, prior.position)[0]
         fit = fit_step(tracks, pair, ones, used, point if gap else prior.position, prior)
-        if gap and not fit.chi2 < _CHI2_SCALE:
+        if gap and pairs < effort and not fit.chi2 < _CHI2_SCALE:
+            # Among few pairs, none may be lost for being taken at the wrong crossing.
             other = fit_step(tracks, pair, ones, used, _mirror(first, second, point), prior)
             if _chi2(other) < _chi2(fit):
                 fit = other
@@ -83,9 +90,11 @@ def crossing_start(
             point = fit.position
         votes = 0.0
         for voter in range(size):
-            votes += 1.0 / (_CHI2_SCALE + track_chi2(tracks[panel[voter]], point))
+            votes += _CHI2_SCALE / (_CHI2_SCALE + track_chi2(tracks[panel[voter]], point))
         if votes > most:
             best, most = point, votes
+            if votes > max(0.5 * size, _MORE_THAN_A_PAIR):
+                break
     return best
 
 
