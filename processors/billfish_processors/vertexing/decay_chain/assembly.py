@@ -59,19 +59,18 @@ def _join_tracks(
     jets: Jets, jet: int, graphs: Graphs, evidence: Evidence, settings: ChainSettings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each track's group, and each group's point. The likeliest pair joins its groups first."""
-    start = jets.offsets[jet]
-    tracks = jets.helices[start : jets.offsets[jet + 1]]
+    tracks = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]]
     size, rows = len(tracks), evidence.order[graphs.offsets[jet] : graphs.offsets[jet + 1]]
     group, points = np.arange(size), np.zeros((size, 3))
     # Between two groups: by how much their pairs exceed min_link in all.
     surplus = np.zeros((size, size))
     for row in rows:
-        one, other = graphs.pairs[row].first - start, graphs.pairs[row].second - start
+        one, other = graphs.pairs[row].first, graphs.pairs[row].second
         surplus[one, other] = surplus[other, one] = evidence.same_decay[row] - settings.min_link
     members, weights = np.empty(size, np.int64), np.ones(size)
     for row in rows:
         pair = graphs.pairs[row]
-        one, other = group[pair.first - start], group[pair.second - start]
+        one, other = group[pair.first], group[pair.second]
         if one == other or not surplus[one, other] > 0.0:
             continue
         count = list_members(group, one, members)

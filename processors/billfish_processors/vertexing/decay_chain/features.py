@@ -28,6 +28,7 @@ from billfish_processors.tracks.helix import (
     approach,
     closest_point,
     perigee_momentum,
+    track_chi2,
     tube,
 )
 from billfish_processors.vertexing.decay_chain.names import PAIR_FEATURES, TRACK_FEATURES
@@ -37,7 +38,7 @@ from billfish_processors.vertexing.table import VertexRow, covariance_of, positi
 from billfish_processors.vertexing.v0 import pair_mass
 
 TRACK = np.dtype([(name, np.float64) for name in TRACK_FEATURES])
-#: `first` and `second` are rows of the helices, and x, y and z the pair's vertex.
+#: `first` and `second` count tracks within the jet, and x, y and z are the pair's vertex.
 PAIR = np.dtype(
     [
         *((name, np.int64) for name in ("first", "second")),
@@ -52,6 +53,8 @@ _MIN_PAIR_GAIN = 1.0
 #: A pair grows by tracks that add less χ² than this, and less by this margin than at the IP.
 _MAX_GROWTH_CHI2 = 10.0
 _GROWTH_MARGIN = 1.5
+#: More gain than this makes a pair no stronger, or the remains of V0s would win.
+_AMPLE_GAIN = 1000.0
 #: Keeps the crossing of a track that runs along the axis finite, rad.
 _MIN_ANGLE = 1e-4
 #: GeV, from the PDG's 2024 Review of Particle Physics.
@@ -68,7 +71,7 @@ class Graphs(NamedTuple):
 
 def jet_graphs(jets: Jets) -> Graphs:
     counts = np.diff(jets.offsets)
-    tracks, offsets = np.empty(len(jets.helices), TRACK), np.zeros_like(jets.offsets)
+    tracks, offsets = np.zeros(len(jets.helices), TRACK), np.zeros_like(jets.offsets)
     pairs = np.empty(np.sum(counts * (counts - 1) // 2), PAIR)
     _describe_jets(jets, tracks, pairs, offsets)
     return Graphs(tracks, pairs[: offsets[-1]], offsets)
@@ -81,38 +84,74 @@ def jet_axis(jets: Jets, jet: int) -> Vector:
 
 @kernel
 def _describe_jets(jets: Jets, tracks: np.ndarray, pairs: np.ndarray, offsets: np.ndarray) -> None:
-    helices, members, weights = jets.helices, np.empty(2, np.int64), np.ones(len(tracks))
-    order, pt = np.empty(len(tracks), np.int64), np.empty(len(tracks))
+    helices, order, pt = jets.helices, np.empty(len(tracks), np.int64), np.empty(len(tracks))
+    spare = np.empty(1, TRACK)[0]
     for jet in range(len(jets.primaries)):
-        start, count = jets.offsets[jet], jets.offsets[jet + 1] - jets.offsets[jet]
+        start, stop = jets.offsets[jet], jets.offsets[jet + 1]
         ip, axis, energy = jets.primaries[jet], jet_axis(jets, jet), 0.0
-        for track in range(start, start + count):
+        for track in range(start, stop):
             _describe_track(helices[track], ip, axis, tracks[track])
-            order[track - start], pt[track] = track, helices[track].pt
+            order[track - start], pt[track - start] = track - start, helices[track].pt
             energy += tracks[track].momentum
-        energy = max(energy, jets.momenta[jet, 3])
-        for track in range(start, start + count):
+        energy, count = max(energy, jets.momenta[jet, 3]), stop - start
+        for track in range(start, stop):
             row = tracks[track]
             row.jet_energy, row.jet_tracks, row.energy_share = energy, count, row.momentum / energy
         # The order of the input must not matter, and the best measured tracks should lead.
         sort_by_falling(order, count, pt)
-        found = offsets[jet]
-        for place in range(count):
-            for later in range(place + 1, count):
-                first, second = members[0], members[1] = order[place], order[later]
-                at_ip = tracks[first].ip_chi2 + tracks[second].ip_chi2
-                if not at_ip > _MIN_PAIR_GAIN:
-                    continue
-                point = crossing(helices[first], helices[second])[0]
-                fit = fit_vertex(helices, members, weights, len(members), point, NO_PRIOR)
-                meet = fit.chi2 < min(_MAX_PAIR_CHI2, at_ip - _MIN_PAIR_GAIN)
-                if fit.status == FitStatus.OK and meet:
-                    pair = pairs[found]
-                    pair.first, pair.second, pair.gain = first, second, at_ip - fit.chi2
-                    if _describe_pair(helices, fit, ip, axis, energy, pair):
-                        _grow_pair(helices, tracks, order[:count], ip, axis, pair)
-                        found += 1
-        offsets[jet + 1] = found
+        found, strongest = _describe_pairs(
+            helices[start:stop], tracks[start:stop], order[:count], ip, axis, pairs[offsets[jet] :]
+        )
+        offsets[jet + 1] = offsets[jet] + found
+        for track in range(start, stop if found else start):
+            _describe_on_line(helices[track], ip, strongest, spare, tracks[track])
+
+
+@kernel
+def _describe_pairs(
+    helices: np.ndarray,
+    tracks: np.ndarray,
+    order: np.ndarray,
+    ip: VertexRow,
+    axis: Vector,
+    pairs: np.ndarray,
+) -> tuple[int, Vector]:
+    """Fill in one jet's pairs. Returns their number, and the vertex of the strongest when grown."""
+    members, weights = np.empty(2, np.int64), np.ones(len(tracks))
+    found, strongest, most = 0, position_of(ip), -1.0
+    for place in range(len(order)):
+        for later in range(place + 1, len(order)):
+            first, second = members[0], members[1] = order[place], order[later]
+            at_ip = tracks[first].ip_chi2 + tracks[second].ip_chi2
+            if not at_ip > _MIN_PAIR_GAIN:
+                continue
+            point = crossing(helices[first], helices[second])[0]
+            fit = fit_vertex(helices, members, weights, len(members), point, NO_PRIOR)
+            if fit.status != FitStatus.OK or fit.chi2 > min(_MAX_PAIR_CHI2, at_ip - _MIN_PAIR_GAIN):
+                continue
+            pair = pairs[found]
+            pair.first, pair.second, pair.gain = first, second, at_ip - fit.chi2
+            if _describe_pair(helices, fit, ip, axis, tracks[first].jet_energy, pair):
+                point, found = _grow_pair(helices, tracks, order, ip, axis, pair), found + 1
+                # A prompt track that crosses a displaced one has much gain, but little of its own.
+                gain = min(
+                    pair.grown_gain, 10.0 * tracks[first].ip_chi2, 10.0 * tracks[second].ip_chi2
+                )
+                strength = math.sqrt(pair.grown_energy_share) * math.log1p(min(gain, _AMPLE_GAIN))
+                strength /= 1.0 + 0.1 * pair.chi2 + 3.0 * pair.grown_flight_angle
+                if strength > most:
+                    strongest, most = point, strength
+    return found, strongest
+
+
+@kernel
+def _describe_on_line(helix: Helix, ip: VertexRow, end: Vector, spare: Row, row: Row) -> None:
+    """A b hadron and its c hadron decay near one line, which is sharper than the jet axis."""
+    line = difference(end, position_of(ip))
+    _describe_track(helix, ip, unit(line), spare)
+    row.line_along_significance = spare.along_significance
+    row.line_miss_significance, row.line_pt = spare.miss_significance, spare.pt_to_axis
+    row.line_flight_share, row.line_end_chi2 = spare.flight / length(line), track_chi2(helix, end)
 
 
 @kernel
@@ -142,7 +181,7 @@ def _describe_track(helix: Helix, ip: VertexRow, axis: Vector, row: Row) -> None
     row.along_impact = (x * axis_x + y * axis_y) / sine
     row.miss_impact = abs(x * axis_y - y * axis_x) / sine
     row.momentum, row.dip = helix.pt * secant, abs(helix.tan_lambda)
-    row.pt_to_axis = row.momentum * sine
+    row.pt_to_axis, row.charge = row.momentum * sine, helix.charge
     row.angle_to_axis = math.atan2(sine, dot(axis, unit(perigee_momentum(helix))))
 
 
@@ -179,8 +218,8 @@ def _grow_pair(
     ip: VertexRow,
     axis: Vector,
     pair: Row,
-) -> None:
-    """Add the other tracks one by one, all linearised at the pair's point."""
+) -> Vector:
+    """Add the other tracks in turn, all linearised at the pair's point, and give their vertex."""
     point = position = (pair.x, pair.y, pair.z)
     fitted, total = FLAT, (0.0, 0.0, 0.0)
     count, chi2, at_ip, charge, energy = 0, 0.0, 0.0, 0.0, 0.0
@@ -208,6 +247,7 @@ def _grow_pair(
     pair.grown_mass = invariant_mass(total, energy)
     pair.grown_missing_pt = momentum_across(total, flight)
     pair.grown_energy_share = length(total) / tracks[pair.first].jet_energy
+    return position
 
 
 @kernel

@@ -25,9 +25,10 @@ from billfish_processors.vertexing.decay_chain.network import (
     graph_sums,
     propagate,
 )
+from billfish_processors.vertexing.decay_chain.optimiser import Muon
 
-_JETS_PER_STEP = 256
-_LEARNING_RATE, _WEIGHT_DECAY = 0.008, 0.02
+_JETS_PER_STEP = 512
+_RATE_BY_PROGRESS = (0.0, 0.01, 1.0), (0.0005, 0.008, 0.0)
 #: The weights of a track, a pair and a jet in the loss.
 _LOSS_WEIGHTS = Assignment(0.2, 0.2, 1.0)
 _HELD_OUT_JETS = 10_000
@@ -56,14 +57,14 @@ def prepare_lessons(examples: Iterable[Example]) -> tuple[Lessons, Steps]:
             "pair": _standardised(pairs, PAIR_FEATURES),
         }
         ends = np.column_stack([pairs["first"], pairs["second"]])
-        same = (decay[pairs["first"]] == decay[pairs["second"]]) & (decay[pairs["first"]] >= 0)
+        one, other = decay[ends + jets.offsets[list_indices(offsets), None]].T
         parts.append(
             Lessons(
                 Jagged(jets.offsets, _matrix(tracks, steps["track"])),
                 Jagged(offsets, _matrix(pairs, steps["pair"])),
-                Jagged(offsets, ends - jets.offsets[list_indices(offsets), None]),
+                Jagged(offsets, ends.astype(np.int16)),
                 Jagged(jets.offsets, np.eye(len(ORIGINS), dtype=bool)[origin]),
-                Jagged(offsets, same[:, None]),
+                Jagged(offsets, ((one == other) & (one >= 0))[:, None]),
                 Jagged(np.arange(len(chain) + 1), np.eye(len(CHAINS), dtype=bool)[chain]),
             )
         )
@@ -75,13 +76,14 @@ def _standardised(table: np.ndarray, widths: Mapping[str, float]) -> dict[str, P
     for name, width in widths.items():
         values = Preprocessing(transform="log", width=width).transformed(table[name])
         # One file has a single beam energy, and so too narrow a spread of some features.
-        shift, scale = values.mean(), max(values.std(), 0.3)
+        shift, scale = values.mean(), max(values.std(), 0.5)
         steps[name] = Preprocessing(transform="log", width=width, shift=shift, scale=scale)
     return steps
 
 
 def _matrix(table: np.ndarray, steps: dict[str, Preprocessing]) -> np.ndarray:
-    return input_matrix({name: table[name] for name in steps}, steps, "Training")
+    # Half precision is ample, and halves the gigabytes.
+    return input_matrix({n: table[n] for n in steps}, steps, "Training").astype(np.float16)
 
 
 def fit_network(lessons: Lessons, steps: Steps, epochs: int, seed: int) -> dict[str, Model]:
@@ -91,19 +93,15 @@ def fit_network(lessons: Lessons, steps: Steps, epochs: int, seed: int) -> dict[
     jets = random.permutation(len(lessons.chain))
     held_out, fitted = np.split(jets, [min(_HELD_OUT_JETS, len(jets) // 8)])
     nets = torch.nn.ModuleDict({name: _dense(*shape) for name, shape in SHAPES.items()})
-    optimiser = torch.optim.AdamW(nets.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
-    count = max(len(fitted) // _JETS_PER_STEP, 1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, _LEARNING_RATE, epochs * count + 1, pct_start=0.05, anneal_strategy="linear"
-    )
+    optimiser, count = Muon(list(nets.parameters())), max(len(fitted) // _JETS_PER_STEP, 1)
+    rates = iter(np.interp(np.arange(epochs * count) / (epochs * count), *_RATE_BY_PROGRESS))
     for epoch in range(1, epochs + 1):
         for rows in np.array_split(random.permutation(fitted), count):
-            optimiser.zero_grad()
+            nets.zero_grad()
             losses = _losses(nets, lessons, rows)
             sum(w * loss for w, loss in zip(_LOSS_WEIGHTS, losses, strict=True)).backward()
             torch.nn.utils.clip_grad_norm_(nets.parameters(), 1.0, foreach=True)
-            optimiser.step()
-            schedule.step()
+            optimiser.step(float(next(rates)))
         with torch.no_grad():
             shown = ", ".join(f"{loss:.4f}" for loss in _losses(nets, lessons, held_out))
         print(f"Epoch {epoch}: held-out loss of tracks, pairs and jets {shown}", file=sys.stderr)
@@ -120,13 +118,12 @@ def _dense(inputs: int, hidden: int, outputs: int) -> Any:
 def _losses(nets: Any, lessons: Lessons, rows: np.ndarray) -> list[Any]:
     """The cross-entropies of the three kinds of answer, for each jet."""
     tracks, pairs, ends, *answers = (column.take(rows) for column in lessons)
-    first_track = tracks.offsets[list_indices(ends.offsets), None]
-    sums = graph_sums(ends.values + first_track, tracks.offsets, pairs.offsets)
+    sums = graph_sums(ends.values, tracks.offsets, pairs.offsets)
 
     def net(name: str, *blocks: Any) -> Any:
         return torch.sigmoid(nets[name](torch.cat(blocks, 1)))
 
-    inputs = torch.from_numpy(tracks.values), torch.from_numpy(pairs.values)
+    inputs = torch.from_numpy(tracks.values).float(), torch.from_numpy(pairs.values).float()
     found = propagate(net, *inputs, Sums(*map(_Differentiable, sums)))
     entropy = torch.nn.functional.binary_cross_entropy
     return [

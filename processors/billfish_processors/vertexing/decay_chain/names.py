@@ -28,6 +28,13 @@ TRACK_FEATURES = {
     "dip": 1.0,
     "jet_energy": 1.0,
     "jet_tracks": 3.0,
+    "charge": 1.0,
+    # The same about the line from the IP to the jet's strongest grown pair; 0 if it has no pair.
+    "line_along_significance": 2.0,
+    "line_miss_significance": 2.0,
+    "line_flight_share": 0.5,
+    "line_pt": 0.3,
+    "line_end_chi2": 2.0,
 }
 
 PAIR_FEATURES = {

@@ -26,7 +26,7 @@ from billfish_processors.vertexing.decay_chain.names import (
 
 Array = Any  # a numpy array or a torch tensor, with a row for each track, pair or jet
 
-_ROUNDS = 2
+_ROUNDS = 3
 #: How many numbers describe a track and a pair.
 _TRACK, _PAIR = 32, 24
 #: The inputs, hidden units and outputs of each net.
@@ -60,8 +60,9 @@ class Assignment(NamedTuple):
 
 
 def graph_sums(ends: np.ndarray, track_offsets: np.ndarray, pair_offsets: np.ndarray) -> Sums:
-    """`ends` holds the rows of each pair's two tracks."""
+    """`ends` holds each pair's two tracks, counted within their jet."""
     tracks, pairs = track_offsets[-1], len(ends)
+    ends = ends + track_offsets[list_indices(pair_offsets), None]
     of_pair = _sum(ends.ravel(), 2 * np.arange(pairs + 1), tracks)
     of_track = of_pair.tocsc()
     return Sums(

@@ -16,7 +16,7 @@ from billfish_processors.vertexing.decay_chain.names import CONTRACT
 def main(
     output: Annotated[Path, typer.Argument(help="The weightfile to write.")],
     events: Annotated[int, typer.Option("-n", min=1000, help="Events to simulate.")] = 300_000,
-    epochs: Annotated[int, typer.Option(min=1, help="Passes over the simulated jets.")] = 7,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the simulated jets.")] = 5,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the simulation and the training.")] = 1,
     card: Annotated[str, typer.Option(help="The detector card to simulate.")] = "ild",
     samples: Annotated[
