@@ -6,6 +6,7 @@ import numpy as np
 
 from billfish.kernels import kernel
 from billfish.store.jagged import keep_items, list_indices
+from billfish_processors.tracks.helix import track_chi2
 from billfish_processors.vertexing.fit import FitStatus
 from billfish_processors.vertexing.fitters.lines import LINE_WIDTH
 from billfish_processors.vertexing.fitters.multi_vertex import fit_competing
@@ -18,11 +19,14 @@ from billfish_processors.vertexing.fitters.outcome import (
 from billfish_processors.vertexing.fitters.reweighted import reweighted_fit
 from billfish_processors.vertexing.fitters.scheme import MEMBER_WEIGHT, Scheme, prior_at
 from billfish_processors.vertexing.fitters.start import crossing_start, order_by_dip
+from billfish_processors.vertexing.table import position_of, tracks_by_owner
 
 #: Pairs tried for each start. A vertex among many others has few of the tracks.
 _EFFORT = 48
 #: A fit that keeps no track still rids the search of those that weigh more than this in it.
 _TRACE_WEIGHT = 1e-5
+#: A vertex is a splinter of a larger one if more than this share of its tracks fit that too.
+_MAX_SHARED = 0.65
 
 
 class Rounds(NamedTuple):
@@ -54,18 +58,15 @@ def reconstruct_collisions(
     The first vertices found take tracks from their neighbours, so in the end all compete anew.
     """
     fitted, found = reconstruct(helices, offsets, rounds)
+    starts, first_sizes = positions(fitted.vertices), _sizes(fitted)
     cold = rounds.scheme._replace(temperature=1.0)
     while True:
-        starts = positions(fitted.vertices)
         fitted = fit_competing(helices, offsets, starts, found, rounds.priors, cold)
-        sizes = np.bincount(fitted.members() + 1, minlength=len(starts) + 1)[1:]
-        if (sizes > 1).all():
+        keep = ~_superfluous(helices, fitted, found, first_sizes, cold.chi2_cut)
+        if keep.all():
             break
-        fitted, found = (
-            chosen_vertices(fitted, np.flatnonzero(sizes > 1)),
-            keep_items(found, sizes > 1),
-        )
-    hardness = np.bincount(fitted.members() + 1, np.nan_to_num(helices["pt"]) ** 2, len(sizes) + 1)
+        starts, first_sizes, found = starts[keep], first_sizes[keep], keep_items(found, keep)
+    hardness = np.bincount(fitted.members() + 1, np.nan_to_num(helices["pt"]) ** 2, len(keep) + 1)
     return chosen_vertices(fitted, np.lexsort((-hardness[1:], list_indices(found)))), found
 
 
@@ -74,6 +75,45 @@ def chosen_vertices(fitted: Fitted, rows: np.ndarray) -> Fitted:
     new_row[rows] = np.arange(len(rows))
     owner = new_row[fitted.owner]
     return Fitted(fitted.vertices[rows], fitted.status[rows], owner, fitted.weights * (owner >= 0))
+
+
+def _sizes(fitted: Fitted) -> np.ndarray:
+    return np.bincount(fitted.members() + 1, minlength=len(fitted.vertices) + 1)[1:]
+
+
+def _superfluous(
+    helices: np.ndarray, fitted: Fitted, found: np.ndarray, first_sizes: np.ndarray, cut: float
+) -> np.ndarray:
+    """The vertices that are left without two tracks, or that split a larger one."""
+    event, starved = list_indices(found), _sizes(fitted) < 2
+    # Two vertices on one spot starve each other, so only the smallest go at a time.
+    smallest = np.full(len(found), len(helices))
+    np.minimum.at(smallest, event[starved], first_sizes[starved])
+    drop = starved & (first_sizes == smallest[event])
+    order, offsets = tracks_by_owner(fitted.members(), len(event))
+    _mark_splinters(helices[order], offsets, fitted.vertices, found, first_sizes, cut, drop)
+    return drop
+
+
+@kernel
+def _mark_splinters(
+    helices: np.ndarray,
+    offsets: np.ndarray,
+    vertices: np.ndarray,
+    found: np.ndarray,
+    sizes: np.ndarray,
+    cut: float,
+    drop: np.ndarray,
+) -> None:
+    """Mark the vertices whose tracks mostly fit a larger one as well."""
+    for event in range(len(found) - 1):
+        for row in range(found[event], found[event + 1]):
+            for other in range(found[event], found[event + 1]):
+                if (sizes[other], row) > (sizes[row], other) and not drop[other]:
+                    shared, point = 0, position_of(vertices[other])
+                    for track in range(offsets[row], offsets[row + 1]):
+                        shared += track_chi2(helices[track], point) < cut
+                    drop[row] |= shared > _MAX_SHARED * (offsets[row + 1] - offsets[row])
 
 
 @kernel

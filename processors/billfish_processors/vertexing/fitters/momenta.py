@@ -118,7 +118,7 @@ def _transport(
         by_track[i, 0, 0], by_track[i, 0, 2] = cos_turn, -sag
         by_track[i, 0, 1] = chord - sin_turn * helix.d0
         # How the arc length to the vertex changes with d0, phi and omega.
-        slide = (sin_turn, helix.d0 * cos_turn - omega * sag, (chord - near.arc) / omega)
+        slide = (sin_turn, helix.d0 * cos_turn + omega * sag, (chord - near.arc) / omega)
         for j in range(3):
             by_track[i, 1, j], by_track[i, 2, j] = t * slide[j], -omega * slide[j]
         by_track[i, 1, 3], by_track[i, 1, 4] = 1.0, near.arc
