@@ -4,7 +4,7 @@ import glob
 import logging
 import re
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from billfish.declarations import Port
@@ -18,7 +18,7 @@ from billfish.steering.job import Condition, Configured, Job
 from billfish.steering.nodes import Place
 from billfish.store.record import Record, is_kind_of
 from billfish.store.types import MCParticle, Particle, Relation, Track
-from billfish.variables.expression import Expression
+from billfish.variables.expression import Expression, Holder
 from billfish.variables.tables import TableSpec
 
 #: The names that readers give every input's own collections.
@@ -45,11 +45,14 @@ class Stage:
 
 
 class DataFlow:
-    """Raises for the first mistake. Without a source, the input may hold any plausible name."""
+    """Raises for the first mistake. Without a source, the input may hold any plausible name.
 
-    def __init__(self, job: Job, source: Source | None) -> None:
+    `inputs` are all the job's sources, any of which may hold an ExtraInfo key.
+    """
+
+    def __init__(self, job: Job, source: Source | None, inputs: Sequence[Source] = ()) -> None:
         self.stages: list[Stage] = []
-        self.keys = KeyCheck(job, source)
+        self.keys = KeyCheck(job, inputs)
         self._job = job
         self._source = source
         self._types = dict(STANDARD if source is None else source.collections)
@@ -75,9 +78,7 @@ class DataFlow:
         for condition in step.conditions:
             if condition not in self._checked:
                 self._checked.add(condition)
-                self._with_return_values(
-                    condition.text, None, condition.place, f"{processor.name}.if"
-                )
+                self._expression(condition.text, None, condition.place, f"{processor.name}.if")
         for parameter, name, port in processor.ports():
             if port.role == "reads":
                 # Somebody who names another collection than the default means it to be there.
@@ -88,7 +89,7 @@ class DataFlow:
                 )
         for parameter, text, collection in processor.expressions():
             place, label = step.keys.place_of(parameter), f"{processor.name}.{parameter}"
-            self._expression(text, collection, place, label)
+            self._expression(text, collection, place, label, sees_returns=False)
         for _, name, port in processor.ports():
             if port.role == "writes":
                 inherited = port.subset_of and self._types.get(getattr(processor, port.subset_of))
@@ -110,13 +111,9 @@ class DataFlow:
             self._read(table.collection, Port("reads"), place("collection"), f"tables.{name}")
         columns = table.columns
         for key, text in columns.items() if isinstance(columns, dict) else enumerate(columns):
-            self._with_return_values(
-                text, table.collection, place("columns", key), f"tables.{name}"
-            )
+            self._expression(text, table.collection, place("columns", key), f"tables.{name}")
         if table.cut:
-            self._with_return_values(
-                table.cut, table.collection, place("cut"), f"tables.{name}.cut"
-            )
+            self._expression(table.cut, table.collection, place("cut"), f"tables.{name}.cut")
 
     def _read(self, name: str, port: Port, place: Place, label: str) -> None:
         if name not in self._types:
@@ -129,7 +126,8 @@ class DataFlow:
                 f"{label}: needs {port.type.__name__} objects, but {name!r} holds {kind.__name__}."
             )
         self.stages[-1].reads[name] = self._producers.get(name, INPUT)
-        self.keys.use(port.needs, name, place, label, needed=not port.optional)
+        for key in port.needs if name in self._types or not port.optional else ():
+            self.keys.use(key, name, place, label)
 
     def _absence(self, name: str, optional: bool) -> str | None:
         """Why a collection that nothing has provided so far is a mistake, if it is one."""
@@ -151,35 +149,38 @@ class DataFlow:
             f"The input holds: {held}."
         )
 
-    def _with_return_values(self, text: str, of: str | None, place: Place, label: str) -> None:
-        """Check an expression that may also use what the earlier processors return."""
-        processors = {step.processor.name for step in self._job.steps}
-        earlier = {stage.name for stage in self.stages[:-1]}
-        note = ""
-        for name in sorted(processors.intersection(_BARE_NAME.findall(text)) - self._return_values):
-            reason = "returns no single value" if name in earlier else "has not run by then"
-            note = f"\nThe processor {name} {reason}."
-        try:
-            self._expression(text, of, place, label, self._return_values)
-        except BillfishError as error:
-            # The name may also be that of a collection, so it can only explain a failure.
-            raise BillfishError(f"{error}{note}") from None
-
     def _expression(
-        self, text: str, of: str | None, place: Place, label: str, returned: Iterable[str] = ()
+        self, text: str, of: str | None, place: Place, label: str, sees_returns: bool = True
     ) -> None:
         expression = self._parsed(text, place, label)
         for name in sorted(expression.collections):
             self._read(name, Port("reads"), place, label)
+        returned = self._return_values if sees_returns else set()
         try:
             kind = None if of is None else self._types.get(of, Record)
             expression.check(kind, returned, self._types)
         except BillfishError as error:
-            raise place.error(f"{label}: {error}") from None
-        self.keys.use(expression.event_extra_info_keys, None, place, label)
-        self.keys.use(expression.extra_info_keys, of, place, label)
-        for name, keys in expression.list_extra_info_keys.items():
-            self.keys.use(keys, name, place, label)
+            notes = self._on_processors_named(text, returned)
+            raise place.error("\n".join([f"{label}: {error}", *notes])) from None
+        for key, holder in sorted(expression.keys, key=str):
+            self.keys.use(key, of if of and holder is Holder.OBJECTS else holder, place, label)
+
+    def _on_processors_named(self, text: str, returned: set[str]) -> Iterator[str]:
+        """Why their return values are not to be had."""
+        processors = {step.processor.name: step.processor for step in self._job.steps}
+        earlier = {stage.name for stage in self.stages[:-1]}
+        for written in sorted(set(_BARE_NAME.findall(text)) - returned - set(self._types)):
+            name, _, key = written.partition(".")
+            if name not in processors:
+                continue
+            if name not in earlier:
+                yield f"The processor {name} has not run by then."
+            elif written in self._return_values:
+                yield f"Only if: and tables: can use what {name} returns."
+            elif not key:
+                yield f"The processor {name} returns no single value."
+            elif not processors[name].returns:
+                yield f'Its class must declare the key, as in returns = {{"{key}": "Meaning."}}.'
 
     def _parsed(self, text: str, place: Place, label: str) -> Expression:
         try:
@@ -202,14 +203,14 @@ class DataFlow:
                     raise place.error(f"keep: {problem}")
 
 
-def check_dataflow(job: Job, sources: Iterable[Source]) -> list[DataFlow]:
+def check_dataflow(job: Job, sources: Sequence[Source]) -> list[DataFlow]:
     """Check against each different set of collections among the inputs that have events."""
     distinct: dict[object, Source] = {}
     for source in sources:
         if source.n_entries:
             content = frozenset(source.collections.items()), frozenset(source.aliases.items())
             distinct.setdefault(content, source)
-    return [DataFlow(job, source) for source in distinct.values() or [None]]
+    return [DataFlow(job, source, sources) for source in distinct.values() or [None]]
 
 
 def _writers(job: Job) -> dict[str, str]:

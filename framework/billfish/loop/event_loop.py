@@ -99,11 +99,11 @@ class EventLoop:
 
     def end(self) -> None:
         """Processors end in the order in which they run."""
+        for use in self._unseen_keys if self._run else ():
+            _log.warning("%s", use.never_seen())
         self._leave_run()
         for step in self.steps:
             step.call("end")
-        for use in self._unseen_keys:
-            _log.warning("%s: nothing ever had the ExtraInfo %r.", use.where, use.key)
 
     def close(self, provenance: Mapping[str, Any]) -> None:
         """Publish the output."""

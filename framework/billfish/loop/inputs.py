@@ -3,7 +3,7 @@
 import contextlib
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from billfish.store.record import Record
 
 #: The most that a batch may hold, as its reader counts bytes.
 MAX_BATCH_BYTES = 32 << 20
+_EVENTS_FOR_KEYS = 100
 
 _log = logging.getLogger(__name__)
 
@@ -103,6 +104,7 @@ class FileSource(Source):
         self._span = range(entries[0], entries[-1] + 1) if len(entries) else range(0)
         self._picked = entries if len(entries) < len(self._span) else None
         self._note_numbers(reader, entries)
+        self._keys: dict[bool, set[str]] = {}
         #: The first file to be read stays open from its survey.
         self.reader: Reader | None = None
 
@@ -122,11 +124,18 @@ class FileSource(Source):
                     batch.skip(~np.isin(batch.entry, picked))
                     yield batch
 
-    @contextlib.contextmanager
-    def peek(self) -> Iterator[Batch]:
-        """The first events, for checks of what only the data can tell."""
-        with contextlib.closing(self._open()) as reader:
-            yield reader.read(next(plan_batches(reader, self._span, 100, MAX_BATCH_BYTES)))
+    def keys(self, on_event: bool) -> set[str]:
+        """The ExtraInfo keys of its first events, or of their objects, whatever the job skips."""
+        if on_event not in self._keys:
+            found = self._keys[on_event] = set()
+            with contextlib.closing(self._open()) as reader:
+                first = range(min(len(reader), _EVENTS_FOR_KEYS))
+                for batch in map(
+                    reader.read, plan_batches(reader, first, len(first), MAX_BATCH_BYTES)
+                ):
+                    for holder in [batch] if on_event else [batch[name] for name in batch.names]:
+                        found.update(holder.extra_info)
+        return self._keys[on_event]
 
     def _open(self) -> Reader:
         reader = open_reader(self.path, self.file.index, self._settings.magnetic_field)

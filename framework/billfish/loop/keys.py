@@ -1,15 +1,15 @@
 """The check of ExtraInfo keys.
 
-A processor need not declare its keys, and a missing key is NaN in a cut. So an unknown key is
-refused only if a later processor declares it, if it looks like a slip, or if it is `needed` and
-nothing could have set it. Any other is watched, and reported if it never appears.
+A user's processor need not declare its keys, and a missing key is NaN in a cut. So an unknown key
+is refused if a later processor declares it, if it looks like a slip, or if nothing can have set
+it. Keys are also watched while the job runs, and reported if they never appear where they are read.
 """
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
+from billfish.errors import suggestion
 from billfish.loop.blame import is_own_module
 from billfish.loop.inputs import FileSource, Source
 from billfish.loop.spelling import near_miss
@@ -17,28 +17,33 @@ from billfish.processor import Processor
 from billfish.steering.job import Job
 from billfish.steering.nodes import Place
 from billfish.store.batch import Batch
+from billfish.variables.expression import Holder
 
 
 @dataclass(frozen=True)
 class KeyUse:
     key: str
-    #: None for the event's own ExtraInfo.
-    collection: str | None
+    #: The event, or a collection by its name.
+    holder: Holder | str
     where: str
 
     def is_in(self, batch: Batch) -> bool:
-        if self.collection is None:
+        if isinstance(self.holder, Holder):
             return self.key in batch.extra_info
-        return self.collection in batch and self.key in batch[self.collection].extra_info
+        return self.holder in batch and self.key in batch[self.holder].extra_info
+
+    def never_seen(self) -> str:
+        holder = "no event" if isinstance(self.holder, Holder) else f"nothing in {self.holder}"
+        return f"{self.where}: {holder} ever had the ExtraInfo {self.key!r}."
 
 
 class KeyCheck:
     """Subsets share their owners' ExtraInfo, so the keys of all objects count as one set."""
 
-    def __init__(self, job: Job, source: Source | None) -> None:
-        #: The uses that no declaration accounts for.
-        self.unexplained: list[KeyUse] = []
-        self._file = source if isinstance(source, FileSource) and source.n_planned else None
+    def __init__(self, job: Job, sources: Sequence[Source]) -> None:
+        self.watched: list[KeyUse] = []
+        self._files = [each for each in sources if isinstance(each, FileSource) and each.n_planned]
+        self._knows_input = bool(self._files) or any(s.processor.generates for s in job.steps)
         self._earlier: list[Processor] = []
         #: The first of these is the one being checked.
         self._later = [step.processor for step in job.steps]
@@ -47,33 +52,34 @@ class KeyCheck:
         """Move on to the next processor."""
         self._earlier.append(self._later.pop(0))
 
-    def use(
-        self, keys: Iterable[str], of: str | None, place: Place, label: str, needed: bool = False
-    ) -> None:
-        """Check keys that are read on the collection `of`, or on the event if that is None."""
-        declared = _declared(self._earlier, of is None)
-        for key in sorted(set(keys) - set(declared)):
-            self.unexplained.append(KeyUse(key, of, f"{place}: {label}"))
-            if any(_spells_out(each, key) for each in self._earlier) or key in self._input_keys:
-                continue
-            hint = "" if self._file else " If the input has it, check with -i FILE."
-            if later := _declared(self._later[1:], of is None).get(key):
-                cause = f"is set by {later}, which runs later.{hint}"
-            elif meant := near_miss(key, {*declared, *self._input_keys}):
-                cause = f"is set by nothing. Did you mean {meant!r}?{hint}"
-            elif needed and self._file and all(map(_is_built_in, self._earlier)):
-                cause = f"is neither in {self._file.file.name} nor set by an earlier processor."
-            else:
-                continue
-            raise place.error(f"{label}: the ExtraInfo {key!r} {cause}")
+    def use(self, key: str, holder: Holder | str, place: Place, label: str) -> None:
+        if holder is not Holder.LINKED:
+            self.watched.append(KeyUse(key, holder, f"{place}: {label}"))
+        on_event, files = holder is Holder.EVENT, iter(self._files)
+        # A processor's own keys count, for one that is to run only where its work is not done yet.
+        known = set(_declared([*self._earlier, *self._later[:1]], on_event))
+        if key in known or any(_spells_out(each, key) for each in self._earlier):
+            return
+        known |= first.keys(on_event) if (first := next(files, None)) else set()
+        # One input that has it is enough: data and simulation may share a job.
+        while cause := self._fault(key, on_event, known):
+            if (file := next(files, None)) is None:
+                hint = "" if self._knows_input else " If the input has it, check with -i FILE."
+                raise place.error(f"{label}: the ExtraInfo {key!r} {cause}{hint}")
+            known |= file.keys(on_event)
 
-    @cached_property
-    def _input_keys(self) -> set[str]:
-        if self._file is None:
-            return set()
-        with self._file.peek() as batch:
-            holders = [batch.extra_info, *(batch[name].extra_info for name in batch.names)]
-            return {key for holder in holders for key in holder}
+    def _fault(self, key: str, on_event: bool, known: set[str]) -> str | None:
+        if key in known:
+            return None
+        if later := _declared(self._later[1:], on_event).get(key):
+            return f"is set by {later}, which runs later."
+        if meant := near_miss(key, known):
+            return f"is set by nothing. Did you mean {meant!r}?"
+        if self._knows_input and all(map(_is_built_in, self._earlier)):
+            holder = "events" if on_event else "objects"
+            hint = suggestion(key, known)
+            return f"is set on {holder} by no input and no earlier processor. {hint}"
+        return None
 
 
 def _declared(processors: list[Processor], on_event: bool) -> dict[str, str]:

@@ -18,23 +18,27 @@ if TYPE_CHECKING:
     from billfish.conditions.resolver import Conditions
 
 
-def provenance(
-    job: Job, paths: Sequence[Path], sources: Sequence[Source], conditions: "Conditions"
-) -> dict[str, Any]:
-    """It has no clock time and no output name, so that equal jobs write equal files."""
-    steering = job.resolved()
-    steering["input"] = plain(paths)
-    steering["output"] = None
+def record_of_setup(job: Job, paths: Sequence[Path]) -> dict[str, Any]:
+    """To be taken before `begin`, since parameters and source files may change while a job runs.
+
+    It has no clock time and no output name, so that equal jobs write equal files.
+    """
     return {
         "version": metadata.version("billfish"),
-        "steering": steering,
+        "steering": job.resolved() | {"input": plain(paths), "output": None},
         "seed": job.settings.seed,
-        "globaltags": list(conditions.globaltags),
-        "payloads": list(conditions.used),
         "processor_files": {
             str(path): hashlib.sha256(path.read_bytes()).hexdigest()
             for path in processor_files(job)
         },
+    }
+
+
+def record_of_use(sources: Sequence[Source], conditions: "Conditions") -> dict[str, Any]:
+    """The payloads and events that the job has read."""
+    return {
+        "globaltags": list(conditions.globaltags),
+        "payloads": list(conditions.used),
         "events_read": sum(source.events_read for source in sources),
         "inputs": [_input(source) for source in sources],
     }

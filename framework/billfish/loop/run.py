@@ -18,7 +18,7 @@ from billfish.loop.event_loop import EventLoop
 from billfish.loop.inputs import Source, open_sources
 from billfish.loop.job_conditions import check_payloads, open_conditions
 from billfish.loop.paths import input_paths
-from billfish.loop.provenance import processor_files, provenance
+from billfish.loop.provenance import processor_files, record_of_setup, record_of_use
 from billfish.loop.reporting import job_log, progress_bar
 from billfish.loop.summary import Summary, summarise
 from billfish.steering.job import Job, SteeringLike, load_job
@@ -75,14 +75,15 @@ def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool
         check_payloads(job, sources, conditions)
         if writer is None and (job.format == "tables" or not paths):
             _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
-        loop = EventLoop(job, conditions, writer, [u for f in flows for u in f.keys.unexplained])
+        record = record_of_setup(job, paths)
+        loop = EventLoop(job, conditions, writer, [u for f in flows for u in f.keys.watched])
         loop.begin()
         start = time.perf_counter()
         with progress_bar(sum(source.n_planned for source in sources), progress) as advance:
             loop.process(sources, advance)
         loop.end()
         _warn_of_repeated_randoms(job, sources)
-        record = provenance(job, paths, sources, conditions)
+        record |= record_of_use(sources, conditions)
         loop.close(record)
         seconds, output = time.perf_counter() - start, writer and str(job.settings.output)
         summary = summarise(loop, seconds, output=output, messages=messages, **record)

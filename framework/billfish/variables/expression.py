@@ -1,6 +1,7 @@
 """A variable or cut: parsed once, checked without data, and evaluated for whole batches."""
 
 from collections.abc import Callable, Iterable, Mapping
+from enum import Enum, auto
 
 import numpy as np
 
@@ -13,6 +14,16 @@ from billfish.variables.parser import parse
 from billfish.variables.scope import Scope
 
 
+class Holder(Enum):
+    """What has an ExtraInfo key that an expression reads."""
+
+    EVENT = auto()
+    #: Those for which the expression is evaluated.
+    OBJECTS = auto()
+    #: Whatever a link leads to.
+    LINKED = auto()
+
+
 class Expression:
     """The text of a variable or cut, such as `-0.15 < deltaE < 0.1 and extraInfo(BTag) > 0.8`."""
 
@@ -21,12 +32,9 @@ class Expression:
         self.tree = parse(text, aliases or {})
         #: The collections that it names.
         self.collections: set[str] = set()
-        #: The ExtraInfo keys that it reads on its own objects, or on those that they link to.
-        self.extra_info_keys: set[str] = set()
-        #: The same for each collection that it names.
-        self.list_extra_info_keys: dict[str, set[str]] = {}
-        self.event_extra_info_keys: set[str] = set()
-        self._note_uses(self.tree, None)
+        #: Each ExtraInfo key that it reads, with its holder or the name of its collection.
+        self.keys: set[tuple[str, Holder | str]] = set()
+        self._note_uses(self.tree, Holder.OBJECTS)
 
     def check(
         self,
@@ -80,8 +88,7 @@ class Expression:
         with np.errstate(all="ignore"):
             return compute(Scope(batch, objects, return_values or {}), self.tree)
 
-    def _note_uses(self, node: Node, holder: str | None) -> None:
-        """`holder` names the collection that `node` is about; None is the expression's own."""
+    def _note_uses(self, node: Node, holder: Holder | str) -> None:
         match node:
             case Unary():
                 self._note_uses(node.operand, holder)
@@ -89,24 +96,20 @@ class Expression:
                 for operand in node.operands:
                     self._note_uses(operand, holder)
             case Follow():
-                self._note_uses(node.value, holder)
+                self._note_uses(node.value, Holder.LINKED)
             case Call():
                 self._note_call(node, holder)
 
-    def _note_call(self, call: Call, holder: str | None) -> None:
+    def _note_call(self, call: Call, holder: Holder | str) -> None:
         given = dict(zip(call.function.parameters, call.arguments, strict=False))
         self.collections |= {str(given[p]) for p in ("collection", "relations") if p in given}
-        if call.function.name == "eventExtraInfo":
-            self.event_extra_info_keys.add(str(given["key"]))
-        elif call.function.name == "extraInfo":
-            self._keys_on(holder).add(str(given["key"]))
-        if "collection" in given:
+        if "key" in given:
+            on_event = call.function.about == "events"
+            self.keys.add((str(given["key"]), Holder.EVENT if on_event else holder))
+        elif "collection" in given:
             holder = str(given["collection"])
+        elif call.function.about == "linked":
+            holder = Holder.LINKED
         for argument in call.arguments:
             if isinstance(argument, Node):
                 self._note_uses(argument, holder)
-
-    def _keys_on(self, holder: str | None) -> set[str]:
-        if holder is None:
-            return self.extra_info_keys
-        return self.list_extra_info_keys.setdefault(holder, set())

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from billfish.variables.matching import best_matches
 from billfish.variables.nodes import Call, Name, Node
 from billfish.variables.scope import Scope
 
+#: What a function is about: events (and so any object too), objects, or what they link to.
+About = Literal["events", "objects", "linked"]
+
 _KINDS = {"i": "index", "key": "text", "collection": "text", "relations": "text"}
 
 
@@ -26,8 +30,7 @@ class Function:
     compute: Callable[..., np.ndarray]
     parameters: tuple[str, ...]
     required: int
-    #: Whether events have it too.
-    for_events: bool
+    about: About
 
     @property
     def kinds(self) -> list[str]:
@@ -38,7 +41,7 @@ class Function:
         return f"{self.name}({', '.join(self.parameters)})"
 
     def call(self, scope: Scope, node: Call) -> np.ndarray:
-        if scope.objects is None and not self.for_events:
+        if scope.objects is None and self.about != "events":
             raise node.place.error(
                 f"{self.usage} is about an object, and this is about an event. "
                 "Use eventExtraInfo(key), countInList(collection, cut) or "
@@ -50,12 +53,12 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _add(*, for_events: bool, **computes: Callable[..., np.ndarray]) -> None:
+def _add(about: About, **computes: Callable[..., np.ndarray]) -> None:
     for name, compute in computes.items():
         own = list(inspect.signature(compute).parameters.values())[1:]
         required = sum(parameter.default is parameter.empty for parameter in own)
         parameters = tuple(parameter.name for parameter in own)
-        FUNCTIONS[name] = Function(name, compute, parameters, required, for_events)
+        FUNCTIONS[name] = Function(name, compute, parameters, required, about)
 
 
 def _of_one(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
@@ -80,7 +83,7 @@ _OF_ONE = {name: getattr(np, name) for name in [*_SAME_IN_NUMPY, "asin", "acos",
 _OF_ONE |= {"isNAN": np.isnan, "isInfinity": np.isinf}
 _OF_TWO = {"min": np.minimum, "max": np.maximum, "atan2": np.atan2, "hypot": np.hypot}
 _add(
-    for_events=True,
+    "events",
     **{name: partial(_of_one, operation) for name, operation in _OF_ONE.items()},
     **{name: partial(_of_two, operation) for name, operation in _OF_TWO.items()},
     formula=lambda scope, x: numbers(scope, x),
@@ -90,7 +93,7 @@ _add(
     eventExtraInfo=lambda scope, key: scope.spread(scope.batch.extra_info.masked(key)[0]),
 )
 _add(
-    for_events=False,
+    "objects",
     extraInfo=lambda scope, key: scope.objects.extra_info.masked(key)[0],
     isInList=lambda scope, collection: scope.batch[collection].rows_of(scope.objects) >= 0,
 )
@@ -150,8 +153,9 @@ def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
     return through(scope, best_matches(scope.objects, table), x)
 
 
+_add("objects", useRestFrame=_in_rest_frame)
 _add(
-    for_events=False,
+    "linked",
     count=lambda scope, link, cut=None: _count(scope, scope.link(link), cut),
     sumOf=partial(_over_link, np.add),
     productOf=partial(_over_link, np.multiply),
@@ -164,7 +168,6 @@ _add(
     daughterLowest=partial(_over_daughters, np.minimum),
     daughterHighest=partial(_over_daughters, np.maximum),
     matchedMC=_matched,
-    useRestFrame=_in_rest_frame,
 )
 
 
@@ -191,7 +194,7 @@ def _value_in_list(scope: Scope, collection: str, i: int, x: Node) -> np.ndarray
 
 
 _add(
-    for_events=True,
+    "events",
     nParticlesInList=lambda scope, collection: _count_in_list(scope, collection),
     countInList=_count_in_list,
     sumValueInList=partial(_over_list, np.add),

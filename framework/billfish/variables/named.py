@@ -50,7 +50,7 @@ def variable(
     type it takes the batch and returns a value for each event.
     """
     if of is not None and not (isinstance(of, type) and issubclass(of, Record)):
-        raise TypeError("write @variable(Particle) for objects, or @variable() for events")
+        raise TypeError("write @bf.variable(bf.Particle) for objects, @bf.variable() for events")
 
     def register(compute: Compute) -> Compute:
         key = name or compute.__name__

@@ -135,11 +135,8 @@ class Scope:
             known = self.objects.type is not Record
             for each in [self.objects.type] if known else Record.types.values():
                 valid |= {*each.fields, *variables_of(each)}
-        holder = self.batch if self.objects is None else self.objects
         function = "eventExtraInfo" if self.objects is None else "extraInfo"
-        hint = suggestion(name, valid - {name})
-        if name in holder.extra_info or not hint.endswith("?"):
-            hint = f"For ExtraInfo write {function}({name}). {hint}"
+        hint = f"{suggestion(name, valid - {name})} For ExtraInfo write {function}({name})."
         return node.place.error(f"{self._subject} has no variable {name!r}. {hint}")
 
 

@@ -57,6 +57,12 @@ COUNT = "  - type: mine.py:CountBJets\n"
         (f"{HARD}tables:\n  t:\n    collection: hardjets", "job.yaml:5: .*Did you mean 'HardJets'"),
         (f"{HARD}keep:\n- drop *\n- keep HardJet", "job.yaml:5: keep: .*Did you mean 'HardJets'"),
         (f"{HARD}keep: [HardJets]", "job.yaml:3: keep: .*not a rule"),
+        (f"{HARD}keep: [drop *]\ntables: {{t: {{}}}}", "job.yaml:3: keep: .*Add format: events"),
+        (f"{HARD}  - {{type: Filter, cut: Hard > 1}}", "Only if: and tables: can use what Hard"),
+        (f"{HARD}{COUNT}    if: Hard.some", 'declare the key, as in returns = {"some"'),
+        (f"{HARD}{COUNT}    if: nHard > 1", r"For ExtraInfo write eventExtraInfo\(nHard\)"),
+        ("processors: [{type: Ntuple, name: t}]\ntables: {t: {}}", "job.yaml:1: .*has a 't' too"),
+        ("include: flavour-tag", "job.yaml:1: write it under processors:"),
         ("aliases:\n  a: 1\n  b: 2 +", "job.yaml:3: aliases.b: "),
         (
             "processors: [{type: mine.py:Hard, jets: Tracks}]",
@@ -89,6 +95,75 @@ def test_an_optional_collection_may_be_missing(tmp_path):
     assert summary.processors["Maybe"]["counts"] == {"without": 10}
 
 
+class Label(bf.Processor):
+    sets_on_event = {"Labelled": ""}
+    jets: bf.Reads = bf.reads("Jets", sets={"Label": ""})
+    truth: bf.Reads = bf.reads("Truth", optional=True)
+
+    def process(self, event): ...
+
+
+def test_an_optional_collection_that_the_user_names_must_be_there(tmp_path):
+    with pytest.raises(bf.BillfishError, match="Label.truth: no collection 'Generated'"):
+        bf.run([Label(truth="Generated")], write_events(tmp_path / "a.root"))
+
+
+@pytest.mark.parametrize(("truth", "has_columns"), [("Truth", False), ("Jets", True)])
+def test_declared_keys_are_columns_unless_an_optional_input_is_lacking(
+    tmp_path, truth, has_columns
+):
+    tables = {"jets": {"collection": "Jets"}, "events": {}}
+    steering = bf.Steering(processors=[Label(truth=truth)], tables=tables)
+    bf.run(steering, write_events(tmp_path / "a.root"), tmp_path / "out.root")
+    assert ("Label" in table(tmp_path / "out.root", "jets")) == has_columns
+    assert ("Labelled" in table(tmp_path / "out.root", "events")) == has_columns
+
+
+@pytest.mark.parametrize(
+    ("cut", "expected"),
+    [
+        ("extraInfo(Nonsense) > 0", "'Nonsense' is set on objects by no input.*Choose from: BTag"),
+        ("daughter(0, extraInfo(Nonsense)) > 0", "'Nonsense' is set on objects by no input"),
+        ("eventExtraInfo(BTag) > 0", "'BTag' is set on events by no input"),
+    ],
+)
+def test_a_key_that_nothing_can_have_set_is_refused(tmp_path, cut, expected):
+    select = {"type": "Select", "collection": "Jets", "selected": "Some", "cut": cut}
+    with pytest.raises(bf.BillfishError, match=f"Select.cut: the ExtraInfo {expected}"):
+        bf.run([select], write_events(tmp_path / "a.root"))
+
+
+def test_a_key_that_only_a_later_input_has_passes(tmp_path, caplog):
+    plain, ranked = write_events(tmp_path / "a.root"), tmp_path / "b.root"
+    bf.run([{"type": "Rank", "collection": "Jets", "by": "E"}], plain, ranked)
+    cut = "countInList(Jets, extraInfo(E_rank) == 3)"
+    summary = bf.run([{"type": "Filter", "cut": cut}], [plain, ranked])
+    assert summary.processors["Filter"]["counts"]["events passed"] == 2
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("cut", "rows", "warnings"),
+    [
+        ("daughter(0, extraInfo(BTag)) > 0", 13, []),
+        ("daughters[0].extraInfo(BTag) > 0", 13, []),
+        ("extraInfo(BTag) > 0", 0, ["nothing in Parents ever had the ExtraInfo 'BTag'."]),
+    ],
+)
+def test_a_key_is_watched_where_it_is_read(tmp_path, caplog, cut, rows, warnings):
+    class Parents(bf.Processor):
+        jets: bf.Reads = bf.reads("Jets", sets={"BTag": ""})
+        parents: bf.Writes = bf.writes("Parents", bf.Particle)
+
+        def process(self, event):
+            event[self.parents] = [bf.Particle.new(daughters=[jet]) for jet in event[self.jets]]
+
+    steering = {"processors": [Parents], "tables": {"t": {"collection": "Parents", "cut": cut}}}
+    bf.run(steering, write_events(tmp_path / "a.root"), tmp_path / "out.root")
+    assert len(table(tmp_path / "out.root", "t")["event"]) == rows
+    assert [message.rpartition(": ")[2] for message in caplog.messages] == warnings
+
+
 def test_reading_an_input_before_it_is_shadowed_is_allowed(tmp_path):
     text = f"processors:\n{COUNT}  - {{type: mine.py:Hard, selected: Jets}}\n{COUNT}    name: After"
     steering = write_steering(
@@ -114,7 +189,7 @@ def test_a_key_from_the_input_or_set_undeclared_passes_and_one_never_seen_warns(
     steering.add(f"{tmp_path}/mine.py:Tunable", if_=condition).add(Retag)
     bf.run(steering, write_events(tmp_path / "a.root"))
     (record,) = caplog.records
-    assert "Tunable.if: nothing ever had the ExtraInfo 'other'" in record.message
+    assert "Tunable.if: no event ever had the ExtraInfo 'other'" in record.message
 
 
 def test_a_slip_in_one_of_the_inputs_keys_is_refused(tmp_path):

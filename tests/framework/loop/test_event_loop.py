@@ -117,6 +117,8 @@ def test_a_return_value_that_is_no_number_is_refused_only_where_it_is_used(ten):
 
 def test_a_groups_condition_is_evaluated_once_before_its_first_member(ten):
     class Mark(bf.Processor):
+        sets_on_event = {"done": ""}
+
         def process(self, event):
             event.extra_info["done"] = 1
 
@@ -357,3 +359,9 @@ def test_what_a_batch_processor_writes_is_verified(ten):
     ]:
         with pytest.raises((ValueError, bf.BillfishError), match=message):
             bf.run([Careless(mistake=mistake)], ten)
+
+
+def test_the_format_tables_saves_the_events_extra_info_if_the_job_has_no_table(tmp_path):
+    steering = write_steering(tmp_path, "format: tables\nprocessors: [mine.py:CountBJets]")
+    bf.run(steering, write_events(tmp_path / "a.root", 4), tmp_path / "out.root")
+    assert table(tmp_path / "out.root", "events")["nBJets"] == [0, 1, 2, 3]

@@ -110,3 +110,18 @@ def test_the_recorded_steering_gives_the_same_result_from_another_folder(folder,
     digest = hashlib.sha256(SCALE.encode()).hexdigest()
     assert summary.processor_files == {str(folder / "scale.py"): digest}
     assert summary.version == bf.__version__
+
+
+def test_the_setup_is_recorded_as_it_was_before_the_job_ran(tmp_path):
+    source = (
+        "import billfish as bf\n"
+        "class Drifting(bf.Processor):\n"
+        "    cut: float = 3.0\n"
+        "    def begin(self): self.cut **= 2\n"
+        "    def process(self, event): ...\n"
+        "    def end(self): open(__file__, 'w').close()\n"
+    )
+    (path := tmp_path / "drifting.py").write_text(source)
+    summary = bf.run([f"{path}:Drifting"], write_events(tmp_path / "a.root"))
+    assert summary.steering["processors"][0]["cut"] == 3
+    assert summary.processor_files == {str(path): hashlib.sha256(source.encode()).hexdigest()}

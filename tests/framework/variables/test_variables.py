@@ -7,7 +7,7 @@ from support.small_batch import small_batch
 import billfish as bf
 from billfish.store.types import TextVector
 from billfish.variables import named
-from billfish.variables.expression import Expression
+from billfish.variables.expression import Expression, Holder
 
 TRACK_PT = 0.299792458 * 2 * np.array([1, 0.5, 2])  # 0.3 B R, with R in m
 
@@ -118,10 +118,14 @@ def test_an_expression_knows_what_it_uses():
         " + countInList(K+:good, extraInfo(d))",
         {"own": "extraInfo(PID.e)"},
     )
-    assert expression.extra_info_keys == {"PID.e", "a", "b"}
-    assert expression.event_extra_info_keys == {"c"}
     assert expression.collections == {"K+:good"}
-    assert expression.list_extra_info_keys == {"K+:good": {"d"}}
+    assert dict(expression.keys) == {
+        "PID.e": Holder.OBJECTS,
+        "a": Holder.LINKED,
+        "b": Holder.LINKED,
+        "c": Holder.EVENT,
+        "d": "K+:good",
+    }
 
 
 class Pad(bf.Record):
@@ -141,11 +145,11 @@ def test_a_users_type_has_its_columns_in_float64():
 def test_users_register_variables(monkeypatch):
     monkeypatch.setattr(named, "_VARIABLES", {k: dict(v) for k, v in named._VARIABLES.items()})
 
-    @named.variable(bf.Particle)
+    @bf.variable(bf.Particle)
     def share(particles, batch):
         return particles["energy"] / particles["energy"].max()
 
-    @named.variable(name="odd", dtype=int)
+    @bf.variable(name="odd", dtype=int)
     def _(batch):
         return batch.event % 2
 
@@ -154,7 +158,7 @@ def test_users_register_variables(monkeypatch):
     assert Expression("odd").evaluate(small_batch()).tolist() == [0, 1, 0]
     for taken in ("E", "px", "run"):
         with pytest.raises(bf.BillfishError, match="standard variable"):
-            named.variable(bf.Particle, name=taken)(share)
+            bf.variable(bf.Particle, name=taken)(share)
 
 
 def test_a_two_body_decay_in_its_rest_frame():
