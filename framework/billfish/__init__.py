@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from billfish import testing
     from billfish.declarations import Reads, Writes, parameter, payload, reads, writes
     from billfish.errors import BillfishError
-    from billfish.io.open import open
+    from billfish.io.open import EventFile, open
     from billfish.loop.accumulators import Counter, Histogram
     from billfish.loop.run import run
     from billfish.loop.summary import Summary
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "declarations": ["Reads", "Writes", "parameter", "payload", "reads", "writes"],
     "errors": ["BillfishError"],
-    "io.open": ["open"],
+    "io.open": ["EventFile", "open"],
     "loop.accumulators": ["Counter", "Histogram"],
     "loop.run": ["run"],
     "loop.summary": ["Summary"],

@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from billfish.conditions.run import Run
 
 _CLASS_SETTINGS = {"sets_on_event", "returns", "generates", "fills_output"}
-#: Keys of a processor's entry in steering, and attributes of every processor.
-_RESERVED = {"type", "name", "log_level", "include", "log", "counts", "job_seed"}
+#: Keys of a processor's entry in steering, and attributes that the loop relies on.
+_RESERVED = {"type", "name", "log_level", "include", "job_seed"}
+#: Conveniences that give way if a subclass wants their names for something else.
+_YIELDING = {"log", "counts"}
 
 
 class Parameters(pydantic.BaseModel):
@@ -54,21 +56,28 @@ class Processor:
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         self.name = name or type(self).__name__
-        self.log = logging.getLogger(f"billfish.processors.{self.name}")
-        #: Tallies that the job's summary prints, such as counts["tracks left out"] += 3.
-        self.counts: Counter[str] = Counter()
-        # The loop sets these three before `begin`, unless a parameter has taken the name.
         self.job_seed = 0
         #: The steering's variable aliases.
-        self.aliases: Mapping[str, str] = {}
+        self.aliases: Mapping[str, str]
         #: The job's `Writer`, or None if it has no output.
-        self.output: Any = None
+        self.output: Any
+        self.offer(aliases={}, output=None)
         #: Whether it has asked for random numbers, which repeat where event numbers do.
         self.draws_random_numbers = False
         self.__generator: tuple[tuple[int, ...], np.random.Generator] | None = None
         for attribute, accumulator in inspect.getmembers(type(self), _is_accumulator):
             setattr(self, attribute, copy.deepcopy(accumulator))
         vars(self).update(self.parameter_model()(**parameters))
+
+    @functools.cached_property
+    def log(self) -> logging.Logger:
+        """A logger whose level steering can set."""
+        return logger_of(self.name)
+
+    @functools.cached_property
+    def counts(self) -> Counter[str]:
+        """Tallies that the job's summary prints, such as counts["tracks left out"] += 3."""
+        return Counter()
 
     @classmethod
     @functools.cache
@@ -88,7 +97,7 @@ class Processor:
                     f"{cls.__name__}.{name} needs a type, as in `{name}: float = ...`."
                 )
         for name in fields:
-            if name in _RESERVED or hasattr(Processor, name):
+            if name in _RESERVED or (hasattr(Processor, name) and name not in _YIELDING):
                 raise BillfishError(
                     f"{cls.__name__} cannot have a parameter {name!r}: billfish uses that name."
                 )
@@ -105,12 +114,12 @@ class Processor:
     def join_job(self, seed: int, output: Any) -> None:
         """Called by the loop before `begin`. It forgets any earlier job of this instance."""
         self.job_seed, self.__generator = seed, None
-        self.counts.clear()
+        tallies_of(self).clear()
         self.offer(output=output)
 
     def offer(self, **services: Any) -> None:
-        """Set attributes for the loop, except those whose names are parameters here."""
-        taken = self.parameter_model().model_fields
+        """Set attributes for the loop, except those whose names this class has taken."""
+        taken = {*self.parameter_model().model_fields, *dir(type(self))}
         vars(self).update({name: value for name, value in services.items() if name not in taken})
 
     def parameter_values(self) -> dict[str, Any]:
@@ -174,9 +183,19 @@ class Processor:
         return self.__generator[1]
 
 
+def logger_of(name: str) -> logging.Logger:
+    return logging.getLogger(f"billfish.processors.{name}")
+
+
+def tallies_of(processor: Processor) -> Counter[str]:
+    """Its `counts`, unless it uses that name for something else."""
+    return processor.counts if isinstance(processor.counts, Counter) else Counter()
+
+
 def _declaration(cls: type, name: str) -> Any:
     """A subclass that only gives a new default keeps the description, limits and type of object."""
-    given = [vars(base)[name] for base in cls.__mro__ if name in vars(base)] or [...]
+    bases = [base for base in cls.__mro__ if base is not Processor]
+    given = [vars(base)[name] for base in bases if name in vars(base)] or [...]
     declared = next((each for each in given if isinstance(each, FieldInfo)), None)
     if declared is None or declared is given[0]:
         return given[0]

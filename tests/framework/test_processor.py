@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from support.jobs import write_events
 
 import billfish as bf
 
@@ -104,3 +105,70 @@ def test_the_test_helper_runs_all_hooks_on_linked_objects():
     assert (result.returned(), result.skipped) == ([12, 0], [False, True])
     with pytest.raises(bf.BillfishError, match="no collection 'Particles' in the hand-built"):
         bf.testing.run(Momentum, [{"Jets": []}])
+
+
+def test_the_names_of_conveniences_are_free_for_other_uses(tmp_path):
+    class Parameter(bf.Processor):
+        log: str
+        counts: int = 3
+
+        def process(self, event): ...
+
+    class Attributes(bf.Processor):
+        output = "mine.json"
+
+        def log(self, what):
+            self.counts.append(what)
+
+        def begin(self):
+            self.counts = []
+
+        def begin_run(self, run):
+            self.log((self.output, run.run))
+
+        def process(self, event): ...
+
+    parameter, attributes = Parameter(log="calls.txt"), Attributes()
+    listed = [{"type": parameter, "log_level": "debug"}, attributes]
+    summary = bf.run(listed, write_events(tmp_path / "a.root"))
+    assert (parameter.log, parameter.counts) == ("calls.txt", 3)
+    assert attributes.counts == [("mine.json", 1)]
+    assert "Read 10 events" in str(summary)
+
+
+def test_a_hook_that_cannot_be_called_is_refused_at_the_start():
+    class Late(bf.Processor):
+        def process(self, event):
+            raise AssertionError
+
+        def end_run(self): ...
+
+    with pytest.raises(bf.BillfishError, match=r"must be defined as end_run\(self, run\)"):
+        bf.testing.run(Late, [{}])
+
+
+def test_a_hook_under_another_frameworks_name_is_pointed_out(caplog):
+    class Ported(bf.Processor):
+        def beginRun(self): ...
+
+        def process(self, event): ...
+
+    bf.testing.run(Ported, [{}])
+    (message,) = caplog.messages
+    assert "billfish calls begin_run(self, run), not " in message
+
+
+def test_setting_an_attribute_without_a_type_says_how_to_make_it_a_parameter():
+    class Bare(bf.Processor):
+        cut = 0.5
+
+        def process(self, event): ...
+
+    with pytest.raises(bf.BillfishError, match="write cut: float = 0.5"):
+        bf.testing.run([{"type": Bare, "cut": 0.7}], [{}])
+
+
+def test_every_exported_name_loads(tmp_path):
+    assert all(getattr(bf, name) for name in bf.__all__)
+    with bf.open(write_events(tmp_path / "a.root")) as file:
+        assert isinstance(file, bf.EventFile)

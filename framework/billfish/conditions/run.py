@@ -36,6 +36,11 @@ class Run:
     conditions: "Conditions" = field(repr=False, compare=False)
 
     @property
+    def run(self) -> int:
+        """The run number, under the name that events and tables give it."""
+        return self.number
+
+    @property
     def magnetic_field(self) -> float:
         """Bz in tesla."""
         return self.file.magnetic_field

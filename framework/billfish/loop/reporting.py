@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 
+from billfish.processor import logger_of
 from billfish.steering.job import Job
 
 _LEVELS = {
@@ -39,7 +40,7 @@ def job_log(job: Job) -> Iterator[dict[str, int]]:
     """Apply the job's log levels for a while. Yields the running count of warnings and errors."""
     root, handler = logging.getLogger("billfish"), _JobLog()
     levels = {root: job.settings.log_level} | {
-        step.processor.log: step.log_level for step in job.steps if step.log_level
+        logger_of(step.processor.name): step.log_level for step in job.steps if step.log_level
     }
     before = {logger: logger.level for logger in levels}
     root.addHandler(handler)

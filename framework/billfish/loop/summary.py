@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from billfish.io.output_path import OutputPath
 from billfish.loop.accumulators import Counter
+from billfish.processor import tallies_of
 
 if TYPE_CHECKING:
     from billfish.loop.event_loop import EventLoop
@@ -63,7 +64,7 @@ def summarise(loop: "EventLoop", seconds: float, **more: Any) -> Summary:
 
 def _processor(step: "Step") -> dict[str, Any]:
     counters = {n: c.value for n, c in vars(step.processor).items() if isinstance(c, Counter)}
-    counts = {**step.processor.counts, **counters}
+    counts = {**tallies_of(step.processor), **counters}
     return {
         "seconds": step.seconds,
         "events": step.events,

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import itertools
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,16 +14,27 @@ from billfish.declarations import parameter
 from billfish.errors import BillfishError, suggestion
 from billfish.processor import Parameters, Processor
 from billfish.steering.builder import Steering
-from billfish.steering.nodes import Place, Section, Text, Typed, from_python, is_null
-from billfish.steering.overrides import apply_override, given_constants, parse_overrides
+from billfish.steering.nodes import Patch, Place, Section, Text, Typed, from_python, is_null
+from billfish.steering.overrides import apply_override, given_constants, parse_overrides, patched
 from billfish.steering.registry import processor_class, reference_to
 from billfish.steering.settings import LogLevel, Settings
 from billfish.steering.splice import Entry, Splice, find_steering
 from billfish.steering.values import as_yaml, plain, validated
+from billfish.variables.tables import TableSpec
 
 SteeringLike = str | os.PathLike[str] | Steering | Mapping[str, Any] | Sequence[Any]
 
 _SWITCHES = {"true": "1", "yes": "1", "on": "1", "false": "0", "no": "0", "off": "0"}
+_LITERALS = (int, float, str, list, dict)
+#: Each hook, with its names in Marlin, basf2 and Gaudi.
+_HOOKS = {
+    "begin": ["init", "initialize"],
+    "begin_run": ["beginRun", "processRunHeader"],
+    "end_run": ["endRun"],
+    "end": ["terminate", "finalize"],
+}
+
+_log = logging.getLogger(__name__)
 
 
 class EntryKeys(Parameters):
@@ -67,9 +79,12 @@ class Job:
     files: list[Path]
 
     @property
+    def has_tables(self) -> bool:
+        return bool(self.settings.tables) or any(s.processor.fills_output for s in self.steps)
+
+    @property
     def format(self) -> Literal["tables", "events"]:
-        fills = self.settings.tables or any(s.processor.fills_output for s in self.steps)
-        return self.settings.format or ("tables" if fills else "events")
+        return self.settings.format or ("tables" if self.has_tables else "events")
 
     @property
     def globaltags(self) -> list[str]:
@@ -123,7 +138,20 @@ def load_job(
     steps = _configured(splice)
     for step in steps:
         step.processor.offer(aliases=settings.aliases)
-    return Job(settings, steps, root, splice.files)
+    return _with_content(Job(settings, steps, root, splice.files))
+
+
+def _with_content(job: Job) -> Job:
+    """Never write a file of tables without any, or one in place of the events to keep."""
+    settings = job.settings
+    if settings.keep and not settings.format and job.has_tables:
+        raise job.root.place_of("keep").error(
+            "keep: chooses the collections of an event file, but a job with tables writes only "
+            "those. Add format: events for both."
+        )
+    if settings.format == "tables" and not job.has_tables:
+        job.settings = settings.model_copy(update={"tables": {"events": TableSpec()}})
+    return job
 
 
 def _source(steering: SteeringLike) -> Path | Section:
@@ -190,7 +218,26 @@ def _class_of(entry: Entry) -> type[Processor]:
         raise place.error(
             f"{cls.__name__} must define either process(self, event) or process_batch(self, batch)."
         )
+    _check_hooks(cls, place)
     return cls
+
+
+def _check_hooks(cls: type[Processor], place: Place) -> None:
+    """A hook that cannot be called would fail only once the job's work is done, or never run."""
+    for hook, elsewhere in _HOOKS.items():
+        own, wanted = (
+            getattr(cls, hook),
+            list(inspect.signature(getattr(Processor, hook)).parameters),
+        )
+        usage = f"{hook}({', '.join(wanted)})"
+        if own is getattr(Processor, hook):
+            for name in filter(inspect.isfunction, (getattr(cls, n, None) for n in elsewhere)):
+                _log.warning("%s: billfish calls %s, not %s.", place, usage, name.__qualname__)
+        elif inspect.isfunction(inspect.getattr_static(cls, hook)):
+            try:
+                inspect.signature(own).bind(*wanted)
+            except TypeError:
+                raise place.error(f"{cls.__name__}.{hook} must be defined as {usage}.") from None
 
 
 def _share_parameters(group: Entry, members: Mapping[Entry, type[Processor]]) -> None:
@@ -201,14 +248,21 @@ def _share_parameters(group: Entry, members: Mapping[Entry, type[Processor]]) ->
         if not having:
             hint = suggestion(key, {"if", *itertools.chain(*fields.values())})
             raise key.place.error(f"no member of {group.name} has a parameter {str(key)!r}. {hint}")
-        if all(key in entry.keys for entry in having):
+        takers = [e for e in having if key not in e.keys or isinstance(e.keys[key], Patch)]
+        if not takers:
             raise key.place.error(f"{group.name}.{key} has no effect: each member sets its own.")
-        for entry in having:
-            entry.keys.setdefault(key, value)
+        for entry in takers:
+            entry.keys[key] = patched(value, entry.keys[key]) if key in entry.keys else value
 
 
 def _instance(entry: Entry, cls: type[Processor]) -> Processor:
     given, model = entry.keys.pop("type"), cls.parameter_model()
+    for key in entry.keys:
+        if key not in model.model_fields and isinstance(default := vars(cls).get(key), _LITERALS):
+            raise key.place.error(
+                f"{cls.__name__}.{key} has no type, so it is no parameter. "
+                f"In the class, write {key}: {type(default).__name__} = {default!r}."
+            )
     entry.keys.reject_unknown(
         [*model.model_fields, "if", "log_level", "name"], f"{entry.name}: no parameter"
     )
@@ -225,7 +279,7 @@ def _made(cls: type[Processor], name: str, /, **parameters: Any) -> Processor:
     accepted = inspect.signature(cls.__init__).parameters.values()
     if any(each.kind is each.VAR_KEYWORD for each in accepted):
         processor = cls(name=name, **parameters)
-        if hasattr(processor, "counts"):
+        if hasattr(processor, "job_seed"):
             return processor
     raise BillfishError(
         f"{cls.__name__}.__init__ must pass **parameters on to bf.Processor's. "

@@ -53,12 +53,28 @@ def apply_override(override: Override, splice: Splice) -> None:
     if head in named and rest:
         _put(named[head], rest, value)
     elif head in settable and head != "constants":
+        # A slip would add a table or alias, and leave the one that was meant as it was.
+        changes_table = head == "tables" and rest[1:] not in ([], ["collection"])
+        if changes_table or (head == "aliases" and rest):
+            known = _as_mapping(splice.root, head)
+            Section({rest[0]: value}, override.place).reject_unknown(known, f"{head}: has no")
         _put(splice.root, [head, *rest], value)
     elif head in named or head == "constants":
         raise override.place.error(f"say what to set, as in {head}.name=value.")
     else:
         hint = suggestion(head, [*named, *settable])
         raise override.place.error(f"no processor, group or steering key {str(head)!r}. {hint}")
+
+
+def patched(shared: Any, patch: Any) -> Any:
+    """A group's value, with the keys that --set changes in it for one member."""
+    if not isinstance(patch, Patch):
+        return patch
+    shared = as_yaml(shared) if isinstance(shared, Typed) else shared
+    if not isinstance(shared, Section):
+        return patch
+    changed = {key: patched(shared.get(key), value) for key, value in patch.items()}
+    return type(shared)(changed | {k: v for k, v in shared.items() if k not in patch}, patch.place)
 
 
 def _override(key: str, value: Any) -> Override:
@@ -74,13 +90,17 @@ def _put(section: Section, path: list[Text], value: Any) -> None:
     dotted = Text(".".join(path), key.place)
     if not rest or dotted in section:
         section.put(dotted, value)
-        return
+    else:
+        _put(_as_mapping(section, key), rest, value)
+
+
+def _as_mapping(section: Section, key: Text) -> Section:
     inner = section.get(key)
     if is_null(inner):
         inner = Patch({}, key.place)
     elif isinstance(inner, Typed):
         inner = as_yaml(inner)
     if not isinstance(inner, Section):
-        raise key.place.error(f"{key} is not a mapping, so it has no {rest[0]}. Set it whole.")
+        raise key.place.error(f"{key} is not a mapping, so it has no parts. Set it whole.")
     section[key] = inner
-    _put(inner, rest, value)
+    return inner

@@ -65,6 +65,8 @@ class Splice:
         self, steering: Path | Section, outer: Mapping[Any, Any], groups: tuple[Entry, ...]
     ) -> tuple[Section, dict[str, Any]]:
         root = steering if isinstance(steering, Section) else self._parsed(steering)
+        if "include" in root:
+            raise root.place_of("include").error("write it under processors:, as - include: NAME.")
         root.reject_unknown(Settings.model_fields, "no steering key")
         own = root.section_of("constants")
         self._constant_names.update(own)

@@ -74,3 +74,33 @@ def test_an_override_that_cannot_apply_is_an_error(tmp_path, override, cause):
     message = refusal(tmp_path, ONE, override)
     assert message.startswith(f"--set {override.partition('=')[0]}")
     assert cause in message
+
+
+def test_a_members_override_keeps_the_rest_of_what_its_group_gives(tmp_path):
+    text = """
+        processors:
+          - group: Both
+            quality: {max_chi2: 4}
+            weights: {x: 9}
+            processors: [{type: mine.py:Tunable, name: A}, {type: mine.py:Tunable, name: B}]
+    """
+    job = load(tmp_path, text, "A.quality.min_hits=7", "A.weights.y=1", "B.weights.x=2")
+    a, b = (step.processor for step in job.steps)
+    assert (a.quality.min_hits, a.quality.max_chi2, a.weights) == (7, 4, {"x": 9, "y": 1})
+    assert (b.quality.min_hits, b.quality.max_chi2, b.weights) == (5, 4, {"x": 2})
+
+
+@pytest.mark.parametrize("override", ["tables.jest.cut=event < 3", "aliases.jest=4"])
+def test_a_slip_does_not_add_a_table_or_alias(tmp_path, override):
+    text = "tables: {jets: {collection: Jets}}\naliases: {jets: 3}"
+    assert "has no 'jest'. Did you mean 'jets'?" in refusal(tmp_path, text, override)
+
+
+def test_a_table_is_added_whole_or_by_its_collection(tmp_path):
+    overrides = "tables.a={cut: event < 3}", "tables.b.collection=Jets", "tables.b.cut=E > 1"
+    tables = load(tmp_path, "seed: 1", *overrides).settings.tables
+    assert (tables["a"].cut, tables["b"].collection, tables["b"].cut) == (
+        "event < 3",
+        "Jets",
+        "E > 1",
+    )
