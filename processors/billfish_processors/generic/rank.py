@@ -53,6 +53,12 @@ class Rank(ExpressionProcessor):
         ranks = objects.index_in_event + 1
         if self.shared_ranks:
             ranks = _shared_ranks(values[rows], objects.offsets[objects.event_index])
+        earlier, is_ranked = (part[rows] for part in objects.extra_info.masked(self._key))
+        if self.key is None and (is_ranked & (earlier != ranks)).any():
+            raise bf.BillfishError(
+                f"{self.name}: these objects already have other ranks as {self._key!r}. "
+                f"Give another key:, or key: {self._key} to replace them."
+            )
         objects.extra_info.set(self._key, ranks, rows)
         if self.selected is not None:
             keep = ranks <= (self.best or len(ranks))

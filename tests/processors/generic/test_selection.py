@@ -80,3 +80,16 @@ def test_best_agrees_with_sorting_each_event(events, shared):
 def test_best_without_a_list_is_refused():
     with pytest.raises(bf.BillfishError, match="best needs selected"):
         Rank(collection="Particles", by="E", best=1)
+
+
+def test_a_second_ranking_does_not_replace_the_first_unless_asked():
+    def ranks(**second):
+        rank = {"type": "Rank", "collection": "Jets", "by": "E"}
+        jets = [bf.Particle.new(energy=energy) for energy in (5, 9)]
+        listed = [rank, rank | {"name": "Up", "order": "lowest", **second}]
+        (event,) = bf.testing.run(listed, [{"Jets": jets}]).events
+        return [jet.extra_info["E_rank"] for jet in event["Jets"]]
+
+    with pytest.raises(bf.BillfishError, match="Up: .*other ranks as 'E_rank'"):
+        ranks()
+    assert (ranks(key="Up"), ranks(key="E_rank")) == ([2, 1], [1, 2])
