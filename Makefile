@@ -19,7 +19,7 @@ lint: $(VENV)/.extras
 	$(BIN)/lint-imports
 
 # The shipped globaltag, rebuilt from simulation into build/conditions.
-FINDERS = zvres
+FINDERS = zvres zvmst zvkin chain
 SAMPLES ?= build/samples
 
 weights: $(FINDERS:%=build/flavour-nets-%.weights)

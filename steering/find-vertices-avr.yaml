@@ -2,7 +2,7 @@ description: Find each jet's secondary vertices with the adaptive vertex reconst
 
 processors:
   - include: prepare-jets
-  - type: billfish_processors.vertexing.adaptive:AdaptiveVertexFinder
+  - type: AdaptiveVertexFinder
     name: AdaptiveVertexFinder
     tracks: VertexTracks
     # The published 0.5 suits cone jets. Durham jets are wider.

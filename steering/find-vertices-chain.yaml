@@ -2,5 +2,5 @@ description: Find each jet's b and c decay points, also those of one track, with
 
 processors:
   - include: prepare-jets
-  - type: billfish_processors.vertexing.decay_chain.finder:DecayChainFinder
+  - type: DecayChainFinder
   - include: vertices-table

@@ -4,6 +4,6 @@ description: >-
 
 processors:
   - include: prepare-jets
-  - type: billfish_processors.vertexing.cheater:VertexCheater
+  - type: VertexCheater
     tracks: VertexTracks
   - include: vertices-table

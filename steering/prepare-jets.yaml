@@ -14,6 +14,7 @@ processors:
     tracks: V0FreeTracks
     particles: null
     selected: VertexTracks
+    primary_vertex: PrimaryVertex
     max_d0: 5
     max_z0: 10
     max_d0_error: 0.25
