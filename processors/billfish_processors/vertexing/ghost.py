@@ -41,6 +41,7 @@ class GhostSettings(NamedTuple):
     width_chi2: float
     outlier_chi2: float
     jet_axis_error: float
+    stray: float
     max_flight: float
 
 

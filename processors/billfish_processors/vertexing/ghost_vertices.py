@@ -47,7 +47,12 @@ from billfish_processors.vertexing.ghost import (
 )
 from billfish_processors.vertexing.parabolas import plus_parabola, shifted
 from billfish_processors.vertexing.search import Found, Jets
-from billfish_processors.vertexing.secondaries import add_secondary, list_members
+from billfish_processors.vertexing.secondaries import (
+    MAX_ERROR,
+    add_secondary,
+    list_members,
+    located,
+)
 from billfish_processors.vertexing.table import covariance_of, position_of
 
 
@@ -57,6 +62,7 @@ class MergeSettings(NamedTuple):
     min_ip_chi2: float
     min_lone_ip_chi2: float
     max_lone_miss: float
+    max_lone_error: float
 
 
 class Candidate(NamedTuple):
@@ -95,7 +101,7 @@ def find_vertices(jets: Jets, settings: GhostSettings, rules: MergeSettings, fou
             fit = fit_vertex(tracks, members, weights, count, start, line)
             flight = dot(difference(fit.position, ghost.origin), ghost.direction)
             if (
-                fit.status == FitStatus.OK
+                located(fit, MAX_ERROR if count > 1 else rules.max_lone_error)
                 and 0.0 < flight < settings.max_flight
                 and chi2_probability(fit.chi2, ndf) > rules.min_probability
                 and _displaced(tracks, members, count, primary, fit.chi2, rules)
@@ -200,7 +206,8 @@ def _true_spread(
             near = cross(tangent_at(tracks[track], ghost, flights[group[track]]), ghost.direction)
             if near.flight > 0.0:
                 weight = plus_matrix(weight, direction_weight(near, settings.outlier_chi2), 1.0)
-    return plus_matrix(ghost.spread, inverse(weight)[0], flights[label] ** 2)
+    spread = plus_matrix(ghost.spread, IDENTITY, settings.stray**2)
+    return plus_matrix(spread, inverse(weight)[0], flights[label] ** 2)
 
 
 @kernel

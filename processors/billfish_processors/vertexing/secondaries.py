@@ -24,6 +24,9 @@ from billfish_processors.vertexing.fit import (
 from billfish_processors.vertexing.search import Found, Jets
 from billfish_processors.vertexing.table import VertexRow, covariance_of, position_of, store_fit
 
+#: Collinear tracks cross by chance, with more than this error in mm. Hardly any decay has as much.
+MAX_ERROR = 3.0
+
 
 @kernel
 def add_secondary(
@@ -71,7 +74,7 @@ def add_groups(
             start = (points[label, 0], points[label, 1], points[label, 2])
             fit = fit_vertex(tracks, members, weights, count, start, NO_PRIOR)
             significance = flight_significance(fit, jets.primaries[jet])
-            if fit.status == FitStatus.OK and significance >= min_significance:
+            if located(fit, MAX_ERROR) and significance >= min_significance:
                 add_secondary(jets, jet, fit, 2.0 * count - 3.0, members, count, found)
 
 
@@ -91,6 +94,12 @@ def trim(
         count, point = count - 1, fit.position
         members[worst], members[count] = members[count], members[worst]
     return 0
+
+
+@kernel
+def located(fit: Fit, max_error: float) -> bool:
+    variance = fit.covariance[0] + fit.covariance[2] + fit.covariance[5]
+    return fit.status == FitStatus.OK and variance < max_error**2
 
 
 @kernel

@@ -29,9 +29,8 @@ _MIN_PAIR_VALUE = 0.0001
 
 
 class SiteSettings(NamedTuple):
-    ip_chi2_cut: float
-    site_chi2_cut: float
     value_power: float
+    leftover_ip_chi2: float
     min_significance: float
 
 
@@ -53,6 +52,7 @@ def find_vertices(
         probe(tracks, shape, shape.ip.position, probes, len(pairs))
         sites = _sites(tracks, shape, settings.resolver_cut, probes, edges, len(pairs))
         group = _assign_tracks(tracks, settings, rules, probes, sites, len(pairs))
+        _pair_leftovers(pairs, probes, rules.leftover_ip_chi2, group)
         add_groups(jets, jet, group, probes, rules.min_significance, found)
 
 
@@ -121,7 +121,7 @@ def _assign_tracks(
     count = len(sites)
     while count:
         for track in range(len(tracks)):
-            group[track] = _best_site(track, rules, probes, sites[:count], ip)
+            group[track] = _best_site(track, rules.value_power, probes, sites[:count], ip)
         weakest = -1
         for place in range(count):
             if list_members(group, sites[place], members) < 2:
@@ -141,19 +141,33 @@ def _assign_tracks(
 
 
 @kernel
-def _best_site(
-    track: int, rules: SiteSettings, probes: np.ndarray, sites: np.ndarray, ip: int
-) -> int:
-    """The site with the largest tube times a power of V; -1 for the IP."""
-    at_ip = probes[ip, FIRST_TUBE + track]
-    if at_ip > math.exp(-0.5 * rules.ip_chi2_cut):
-        return -1
-    best, highest = -1, at_ip * probes[ip, VALUE] ** rules.value_power
-    lowest_tube = math.exp(-0.5 * rules.site_chi2_cut)
-    for place in range(len(sites)):
-        tube = probes[sites[place], FIRST_TUBE + track]
-        if tube > lowest_tube:
-            score = tube * probes[sites[place], VALUE] ** rules.value_power
-            if score > highest:
-                best, highest = sites[place], score
+def _best_site(track: int, power: float, probes: np.ndarray, sites: np.ndarray, ip: int) -> int:
+    """The site with the largest tube times this power of V; -1 for the IP or for none."""
+    best, highest = -1, probes[ip, FIRST_TUBE + track] * probes[ip, VALUE] ** power
+    for site in sites:
+        score = probes[site, FIRST_TUBE + track] * probes[site, VALUE] ** power
+        if score > highest:
+            best, highest = site, score
     return best
+
+
+@kernel
+def _pair_leftovers(
+    pairs: np.ndarray, probes: np.ndarray, ip_chi2: float, group: np.ndarray
+) -> None:
+    """Make vertices of the strongest pairs of displaced tracks that no site took.
+
+    The tree misses such a pair when each of its tracks also crosses a bundle of prompt ones.
+    """
+    ip, highest_tube = len(pairs), math.exp(-0.5 * ip_chi2)
+    while True:
+        best, highest = -1, 0.0
+        for pair in range(len(pairs)):
+            first, second = pairs[pair, 0], pairs[pair, 1]
+            at_ip = max(probes[ip, FIRST_TUBE + first], probes[ip, FIRST_TUBE + second])
+            free = max(group[first], group[second]) < 0 and at_ip < highest_tube
+            if free and probes[pair, VALUE] > highest:
+                best, highest = pair, probes[pair, VALUE]
+        if best < 0:
+            return
+        group[pairs[best, 0]] = group[pairs[best, 1]] = best

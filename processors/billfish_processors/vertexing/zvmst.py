@@ -13,12 +13,20 @@ if TYPE_CHECKING:
 class ZVMST(TopologicalFinder):
     """Find each jet's secondary vertices from the spanning tree of its strongest track pairs."""
 
-    ip_chi2_cut: float = bf.parameter(4.0, "A track within this χ² of the IP stays there.", ge=0)
-    site_chi2_cut: float = bf.parameter(10.0, "Largest χ² of a track at its maximum.", gt=0, lt=50)
+    ip_weight = 5.0
+    resolver_cut = 0.5
+    core_radius = 0.0
+    trim_chi2_cut = 12.0
     value_power: float = bf.parameter(
-        1.0, "A track goes where its tube times V to this power is largest.", ge=0, le=10
+        2.0, "A track goes where its tube times V to this power is largest.", ge=0, le=10
     )
-    min_significance: float = bf.parameter(0.0, "Least flight of a vertex over its error.", ge=0)
+    leftover_ip_chi2: float = bf.parameter(
+        14.0,
+        "Two tracks that no maximum took may pair up if each misses the IP by this χ².",
+        ge=0,
+        lt=50,
+    )
+    min_significance: float = bf.parameter(2.0, "Least flight of a vertex over its error.", ge=0)
 
     def find(self, jets: "Jets", found: "Found") -> None:
         from billfish_processors.vertexing.pairs import TopologySettings
