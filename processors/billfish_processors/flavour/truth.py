@@ -28,7 +28,7 @@ class TrueJetFlavour(bf.Processor):
     max_angle: float = bf.parameter(np.pi, "Largest angle from hadron to jet, rad.", gt=0, le=np.pi)
 
     def process_batch(self, batch: bf.Batch) -> None:
-        if self.mc_particles not in batch or not batch[self.mc_particles].present.any():
+        if self.mc_particles not in batch or not len(batch[self.mc_particles]):
             return
         jets, truth = batch[self.jets], batch[self.mc_particles]
         hadrons = first_heavy_hadrons(truth)
@@ -38,7 +38,7 @@ class TrueJetFlavour(bf.Processor):
         best = _first_of_each(jet, -heavy_quark(truth["pdg"][hadrons]), -cosine)
         pdg = np.zeros(len(jets), np.int64)
         pdg[jet[best]] = truth["pdg"][hadrons[best]]
-        labelled = np.flatnonzero(truth.present[jets.event_index])
+        labelled = np.flatnonzero(truth.counts[jets.event_index])
         for key, values in (
             ("TrueJetFlavour", np.maximum(heavy_quark(pdg), 1)),
             ("TruePDGCode", pdg),

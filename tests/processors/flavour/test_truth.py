@@ -41,3 +41,13 @@ def test_bottom_beats_charm_and_decay_products_label_nothing():
     ]
     with pytest.raises(KeyError):
         unlabelled["Jets"][0].extra_info["TrueJetFlavour"]
+
+
+def test_an_event_whose_truth_was_emptied_is_not_labelled_light():
+    events = [
+        {"Jets": [bf.Particle.new(**along(1, 0))], "MCParticles": truth}
+        for truth in ([bf.MCParticle.new(**along(1, 0, pdg=211))], [])
+    ]
+    light, emptied = bf.testing.run(TrueJetFlavour, events).events
+    assert light["Jets"][0].extra_info["TrueJetFlavour"] == 1
+    assert "TrueJetFlavour" not in emptied["Jets"][0].extra_info
