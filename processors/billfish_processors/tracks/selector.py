@@ -98,9 +98,9 @@ class TrackSelector(bf.KernelProcessor):
                 f"{file}: {self.name}: the particles of {self.particles} have their tracks in "
                 f"{first.target.name or 'other collections'}, not in {self.tracks}."
             )
-        rows = tracks.rows_of(first.target)[
-            first.rows[(first.rows >= 0) & (particles["charge"] != 0)]
-        ]
+        charged = first.rows[particles["charge"] != 0]
+        self.counts["charged particles without a track"] += int(np.sum(charged < 0))
+        rows = tracks.rows_of(first.target)[charged[charged >= 0]]
         leads = np.zeros(len(tracks), bool)
         leads[rows[rows >= 0]] = True
         return leads

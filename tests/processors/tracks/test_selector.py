@@ -76,7 +76,9 @@ def test_only_the_first_track_of_a_charged_particle_counts():
         bf.Particle.new(charge=0.0, tracks=tracks[2:4]),
         bf.Particle.new(charge=-1.0),
     ]
-    assert selected(tracks, particles)[0] == [1]
+    rows, counts = selected(tracks, particles)
+    assert rows == [1]
+    assert counts["charged particles without a track"] == 1
 
 
 def test_impact_parameters_are_measured_from_a_collision_point_far_from_the_origin():
