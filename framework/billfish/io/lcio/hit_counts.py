@@ -35,12 +35,13 @@ def hit_order(numbers: Jagged) -> HitOrder:
     return _ALL_SILICON if _is_all_silicon(table) else {}
 
 
-def hits_in(column: str, numbers: Jagged, order: HitOrder) -> np.ndarray:
+def hit_columns(numbers: Jagged, order: HitOrder) -> dict[str, np.ndarray]:
     """Each track's hits in the fit; -1 if their place is unknown, or the track lists none."""
-    if column not in order:
-        return np.full(len(numbers), -1)
-    totals = np.diff(np.append(0, np.cumsum(numbers.values))[numbers.offsets])
-    return np.where(totals > 0, sum(_nth(numbers, place) for place in order[column]), -1)
+    listed = np.diff(np.append(0, np.cumsum(numbers.values))[numbers.offsets]) > 0
+    columns = {name: np.full(len(numbers), -1) for name in COLUMNS}
+    for name, places in order.items():
+        np.copyto(columns[name], sum(_nth(numbers, place) for place in places), where=listed)
+    return columns
 
 
 def _is_all_silicon(table: np.ndarray) -> bool:

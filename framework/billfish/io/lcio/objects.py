@@ -164,8 +164,12 @@ class TrackBuilder(Builder):
         return conventions.reference_points(*map(read, ("reference_point", "d0", "phi", "z0")))
 
     def _hits(self, name: str) -> np.ndarray:
+        return self._hit_columns[name]
+
+    @cached_property
+    def _hit_columns(self) -> dict[str, np.ndarray]:
         order = self.decoder.survey.hit_order(self.name)
-        return hit_counts.hits_in(name, self.collection["subdetector_hits"], order)
+        return hit_counts.hit_columns(self.collection["subdetector_hits"], order)
 
 
 class VertexBuilder(Builder):

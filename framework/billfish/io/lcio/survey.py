@@ -1,13 +1,14 @@
 """What is decided once for a whole LCIO file, from its first events, whichever a job reads."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sized
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from billfish.io.lcio import conventions, hit_counts, layouts
+from billfish.io.lcio.blocks import Fields
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
 from billfish.store.collection import Collection
@@ -15,6 +16,8 @@ from billfish.store.jagged import Jagged
 from billfish.store.link import Link
 from billfish.store.record import Record
 from billfish.store.types import MCParticle, Particle, Relation, Track
+
+Part = TypeVar("Part", bound=Sized)
 
 _FAMILIAR_PARTICLES = ("PandoraPFOs", "PandoraPFOCollection", "ReconstructedParticles", "PFOs")
 #: These are preferred where the content leaves a choice.
@@ -62,22 +65,23 @@ class Survey:
         return {key: values().values.tolist() for key, values in stored.items()}
 
     def _hit_order(self, name: str) -> hit_counts.HitOrder:
-        parts = []
-        for decoder in self.samples(name):
-            parts.append(decoder.fields(name).lists("subdetector_hits"))
-            if sum(map(len, parts)) >= _ENOUGH:
-                break
+        parts = self._enough(name, lambda fields: fields.lists("subdetector_hits"))
         return hit_counts.hit_order(Jagged.concatenate(parts))
 
     def _has_packed_weights(self, name: str) -> bool:
         if set(self.relation_ends(name).values()) != {Particle, MCParticle}:
             return False
+        parts = self._enough(name, lambda fields: fields.values("weight"))
+        return conventions.weights_are_packed(np.concatenate(parts))
+
+    def _enough(self, name: str, read: Callable[[Fields], Part]) -> list[Part]:
+        """A field of a collection's first objects, in parts."""
         parts = []
         for decoder in self.samples(name):
-            parts.append(decoder.fields(name).values("weight"))
+            parts.append(read(decoder.fields(name)))
             if sum(map(len, parts)) >= _ENOUGH:
                 break
-        return conventions.weights_are_packed(np.concatenate(parts))
+        return parts
 
     def _aliases(self) -> dict[str, str]:
         particles = self._particles()
