@@ -1,11 +1,22 @@
 """From the network's probabilities to fitted vertices."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from billfish.kernels import kernel
-from billfish_processors.maths.vectors import IDENTITY, ZERO_MATRIX, moved, outer, plus_matrix
+from billfish_processors.maths.vectors import (
+    IDENTITY,
+    ZERO_MATRIX,
+    Vector,
+    difference,
+    dot,
+    moved,
+    outer,
+    plus_matrix,
+    unit,
+)
 from billfish_processors.vertexing.decay_chain.features import Graphs, jet_axis
 from billfish_processors.vertexing.fit import NO_PRIOR, FitStatus, Prior, fit_vertex, worst_member
 from billfish_processors.vertexing.search import Found, Jets
@@ -16,6 +27,9 @@ from billfish_processors.vertexing.secondaries import (
 )
 from billfish_processors.vertexing.table import position_of
 
+#: The order of a b or c hadron's flight, mm. It decides only where a track runs along the line.
+_USUAL_FLIGHT = 1.5
+
 
 class ChainSettings(NamedTuple):
     min_link: float
@@ -23,7 +37,8 @@ class ChainSettings(NamedTuple):
     min_vertex_probability: float
     min_significance: float
     min_single_probability: float
-    flight_spread: float
+    spread_about_axis: float
+    spread_about_vertex: float
 
 
 class Evidence(NamedTuple):
@@ -49,9 +64,10 @@ def assemble_vertices(
             if surest[group[track]] < settings.min_vertex_probability:
                 group[track] = -1
         add_groups(jets, jet, group, points, settings.min_significance, found)
+        line, spread = _flight_line(jets, jet, settings, found)
         for track in range(start, stop):
             if found.owner[track] < 0 and evidence.heavy[track] > settings.min_single_probability:
-                _add_single(jets, jet, track - start, graphs.tracks[track].flight, settings, found)
+                _add_single(jets, jet, track - start, line, spread, settings, found)
 
 
 @kernel
@@ -89,19 +105,41 @@ def _join_tracks(
 
 
 @kernel
+def _flight_line(
+    jets: Jets, jet: int, settings: ChainSettings, found: Found
+) -> tuple[Vector, float]:
+    """The direction of the jet's nearest vertex, or else its axis, and the spread about it, rad."""
+    if found.offsets[jet + 1] == found.offsets[jet]:
+        return jet_axis(jets, jet), settings.spread_about_axis
+    vertex = found.vertices[found.offsets[jet]]
+    flight = difference(position_of(vertex), position_of(jets.primaries[jet]))
+    return unit(flight), settings.spread_about_vertex
+
+
+@kernel
 def _add_single(
-    jets: Jets, jet: int, track: int, flight: float, settings: ChainSettings, found: Found
+    jets: Jets,
+    jet: int,
+    track: int,
+    line: Vector,
+    spread: float,
+    settings: ChainSettings,
+    found: Found,
 ) -> None:
-    """Fit one track with the jet axis, which it crosses `flight` mm from the IP."""
-    if not flight > 0.0:
-        return
-    ip, axis = jets.primaries[jet], jet_axis(jets, jet)
-    point = moved(position_of(ip), axis, flight)
-    # A cone about the axis, and along it no more than that the decay is about this far out.
-    across, along = (settings.flight_spread * flight) ** -2, flight**-2
-    weight = plus_matrix(plus_matrix(ZERO_MATRIX, IDENTITY, across), outer(axis), along - across)
-    tracks = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]]
+    """Fit one track with a line from the IP, if it crosses that downstream."""
+    tracks, ip = jets.helices[jets.offsets[jet] : jets.offsets[jet + 1]], jets.primaries[jet]
     members, weights = np.full(1, track), np.ones(len(tracks))
-    fit = fit_vertex(tracks, members, weights, len(members), point, Prior(point, weight))
-    if fit.status == FitStatus.OK and fit.chi2 < settings.max_track_chi2:
+    reach = _USUAL_FLIGHT
+    # The line's width grows with the flight, which the first fit finds.
+    for _ in range(2):
+        across, along = (spread * reach) ** -2, (3.0 * reach) ** -2
+        weight = plus_matrix(ZERO_MATRIX, IDENTITY, across)
+        prior = Prior(
+            moved(position_of(ip), line, _USUAL_FLIGHT),
+            plus_matrix(weight, outer(line), along - across),
+        )
+        fit = fit_vertex(tracks, members, weights, len(members), prior.position, prior)
+        flight = dot(difference(fit.position, position_of(ip)), line)
+        reach = math.hypot(flight, _USUAL_FLIGHT)
+    if fit.status == FitStatus.OK and flight > 0.0 and fit.chi2 < settings.max_track_chi2:
         add_secondary(jets, jet, fit, 1.0, members, len(members), found)

@@ -37,8 +37,11 @@ class DecayChainFinder(VertexFinder):
     min_single_probability: float = bf.parameter(
         0.5, "Any other track surer than this gets its own vertex; 1 gives none.", ge=0, le=1
     )
-    flight_spread: float = bf.parameter(
-        0.05, "One-track vertices: the spread of flights about the jet axis, rad.", ge=1e-3, le=1
+    spread_about_vertex: float = bf.parameter(
+        0.04, "That lies this near the line to the jet's first vertex, rad.", ge=1e-3, le=1
+    )
+    spread_about_axis: float = bf.parameter(
+        0.08, "In a jet without one, it lies this near the jet axis, rad.", ge=1e-3, le=1
     )
 
     _network: Any = None
