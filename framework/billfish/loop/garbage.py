@@ -16,7 +16,7 @@ class BatchCollector:
         return self
 
     def collect(self) -> None:
-        start = time.perf_counter()
+        start = time.thread_time()
         if start < self._not_before:
             return
         gc.collect()
@@ -26,7 +26,7 @@ class BatchCollector:
             gc.freeze()
         else:
             # A processor that hoards objects makes collections slow: give them a tenth at most.
-            self._not_before = start + 10 * (time.perf_counter() - start)
+            self._not_before = start + 10 * (time.thread_time() - start)
 
     def __exit__(self, *_: object) -> None:
         if not self._was_frozen:

@@ -17,7 +17,8 @@ def awkward_view(collection: Collection, names: Sequence[str]) -> ak.Array:
 
 
 def _content(collection: Collection, name: str) -> ak.contents.Content:
-    is_key = name not in collection.type.fields and name in collection.extra_info
+    may_be_key = name in collection.extra_info or not len(collection)
+    is_key = may_be_key and name not in collection.type.fields
     data = collection.extra_info[name] if is_key else collection[name]
     if isinstance(data, Jagged):
         values = ak.contents.NumpyArray(data.values)

@@ -206,8 +206,12 @@ class Collection:
 
     def _field(self, name: str, kinds: tuple[type, ...], word: str) -> Any:
         field = self.type.fields.get(name)
+        if self.type is Record and not len(self):
+            # Objects would have told its type, and a batch without any must not fail for that.
+            known = (each.fields.get(name) for each in Record.types.values())
+            field = next((each for each in known if isinstance(each, kinds)), None)
         if not isinstance(field, kinds):
-            valid = [key for key, known in self.type.fields.items() if isinstance(known, kinds)]
+            valid = [key for key, each in self.type.fields.items() if isinstance(each, kinds)]
             raise MissingName(
                 f"{self.type.__name__} has no {word} {name!r}. {suggestion(name, valid)}"
             )

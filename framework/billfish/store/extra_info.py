@@ -39,7 +39,7 @@ class ExtraInfo(ABC):
 
     def __getitem__(self, key: str) -> np.ndarray:
         """The values of a key, NaN where a row has none."""
-        if key not in self:
+        if self.size and key not in self:
             raise MissingName(f"no ExtraInfo {key!r}. {suggestion(key, self)}")
         return self.masked(key)[0]
 
@@ -78,10 +78,12 @@ class OwnExtraInfo(ExtraInfo):
     def set(self, key: str, values: ArrayLike, rows: np.ndarray | None = None) -> None:
         if np.asarray(values).dtype.kind not in "biuf":
             raise TypeError(f"the ExtraInfo {key!r} takes real numbers, not {values!r:.60}")
-        stored, present = self.writable(key)
+        # On copies, so that an array which was read earlier keeps its values.
+        stored, present = (part.copy() for part in self.writable(key))
         where = slice(None) if rows is None else rows
         stored[where] = values
         present[where] = True
+        self.arrays[key] = stored, present
 
     def at(self, row: int) -> "ExtraInfoView":
         return ExtraInfoView(self, row)

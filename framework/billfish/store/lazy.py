@@ -1,7 +1,8 @@
 """A mapping whose values are made on first use."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Generic, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 
@@ -30,3 +31,14 @@ class Lazy(Mapping[str, Value], Generic[Value]):
 
     def __len__(self) -> int:
         return len(self._items)
+
+
+class Deferred(Lazy[Value]):
+    """One whose very names are looked up only when somebody asks."""
+
+    def __init__(self, load: Callable[[], Mapping[str, Any]]) -> None:
+        self._load = load
+
+    @cached_property
+    def _items(self) -> dict[str, Any]:  # type: ignore[override]
+        return dict(self._load())

@@ -9,6 +9,7 @@ from billfish.store.batch import Batch
 from billfish.store.collection import Collection, ColumnData, Subset
 from billfish.store.extra_info import ExtraInfo, SharedExtraInfo
 from billfish.store.jagged import Jagged, offsets_from_counts, pick_lists
+from billfish.store.lazy import Deferred
 from billfish.store.link import Link
 
 #: A collection's counterpart in the other batch, and the row that each of its rows has there.
@@ -35,8 +36,10 @@ class EventSelection:
             weight=whole.weight[events],
             file=whole.file,
             aliases=whole.aliases,
-            parameters={name: partial(self._parameter, name) for name in whole.parameters},
             extra_info=SharedExtraInfo([whole.extra_info], events),
+        )
+        self.batch.parameters = Deferred(
+            lambda: {name: partial(self._parameter, name) for name in whole.parameters}
         )
         for name in whole.written:
             self.batch.written[name] = partial(self._narrow_written, name)

@@ -12,6 +12,7 @@ from support.model_events import (
 )
 
 import billfish as bf
+from billfish.store.lazy import Deferred
 from billfish.store.selection import EventSelection
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
@@ -134,3 +135,23 @@ def test_a_selection_decodes_nothing_that_is_not_used():
     selection = EventSelection(whole, np.array([1]))
     selection.scatter()
     assert "Big" in selection.batch
+
+
+def test_the_names_of_parameters_are_not_looked_up_until_somebody_asks():
+    asked = []
+    whole = bf.Batch([0, 1])
+    energies = bf.Jagged(np.arange(3), np.array([91.0, 250.0]))
+    whole.parameters = Deferred(lambda: asked.append(True) or {"Energy": energies})
+    (event,) = EventSelection(whole, np.array([1])).batch.events()
+    assert not asked
+    assert dict(event.parameters) == {"Energy": [250.0]}
+
+
+@pytest.mark.parametrize("selected", [False, True])
+def test_extra_info_that_was_read_keeps_its_values_when_the_key_is_set_again(selected):
+    whole = bf.Batch([0, 1])
+    batch = EventSelection(whole, np.arange(2)).batch if selected else whole
+    batch.extra_info["Score"] = [1, 2]
+    before = batch.extra_info["Score"]
+    batch.extra_info["Score"] = 10 * before
+    assert (before.tolist(), whole.extra_info["Score"].tolist()) == ([1, 2], [10, 20])
