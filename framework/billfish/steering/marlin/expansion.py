@@ -23,6 +23,7 @@ class Expansion:
         self._notes = notes
         #: For each constant, the constants that its value is made from.
         self._origins: dict[str, list[str]] = {}
+        self._is_fragment = False
         self.root = self._root()
         for section in self.root.find("constants"):
             for element in self._spliced(section):
@@ -35,7 +36,10 @@ class Expansion:
 
         def value(reference: re.Match[str]) -> str:
             if (name := reference[1]) not in self.constants:
-                raise place.error(f"no constant {name!r}. {suggestion(name, self.constants)}")
+                if not self._is_fragment:
+                    raise place.error(f"no constant {name!r}. {suggestion(name, self.constants)}")
+                self._notes.leave_out(place, f"{reference[0]}, which the including job defines.")
+                return reference[0]
             self.budget.spend(place, len(self.constants[name]))
             return self.constants[name]
 
@@ -49,13 +53,29 @@ class Expansion:
         if roots:
             return roots[0]
         tags = {element.tag for element in elements}
+        if tags & {"constant", "group", "processor"}:
+            return self._job_around(elements)
         if tags & {"gear", "lccdd"}:
             cause = "it is a detector geometry, and billfish needs none for reconstruction"
-        elif tags & {"constant", "group", "processor", "parameter"}:
-            cause = "it is a fragment for <include>. Convert the job that includes it"
         else:
             cause = "it has no <marlin> element"
         raise BillfishError(f"{self._path}: not a Marlin job: {cause}.")
+
+    def _job_around(self, fragment: list[Element]) -> Element:
+        """A job that runs what a file for <include> defines, in that order."""
+        self._is_fragment, place = True, fragment[0].place
+        self._notes.remark(
+            place,
+            "this is a fragment for <include>. Convert the job that includes it to get that "
+            "job's order, conditions and constants.",
+        )
+        constants = [each for each in fragment if each.tag == "constant"]
+        defined = [each for each in fragment if each.tag in ("group", "processor")]
+        if not defined:
+            self._notes.leave_out(place, "its constants, since no processor here uses them.")
+        sections = {"constants": constants, "execute": defined}
+        around = [Element(tag, place, children=list(each)) for tag, each in sections.items()]
+        return Element("marlin", place, children=[*around, *defined])
 
     def _define(self, element: Element) -> None:
         if element.tag != "constant":
@@ -69,7 +89,9 @@ class Expansion:
         self._origins[name] = self._origins_of(text)[:5] or [name]
 
     def _origins_of(self, text: str) -> list[str]:
-        names = (origin for name in _REFERENCE.findall(text) for origin in self._origins[name])
+        names = (
+            origin for name in _REFERENCE.findall(text) for origin in self._origins.get(name, ())
+        )
         return list(dict.fromkeys(names))
 
     def _splice_below(self, element: Element) -> None:

@@ -16,14 +16,14 @@ STEPS = ["truejetflavour", "ipfit", "zvres", "fti", "ft", "Bvertexcharge", "Cver
 
 def test_every_real_job_converts_and_passes_the_check(shared, tmp_path):
     folder = shared / "data/marlin-steering"
-    jobs = [path for path in folder.rglob("*.xml") if "<marlin" in path.read_text()]
-    assert len(jobs) == 22
+    jobs = [path for path in folder.rglob("*.xml") if "gear" not in path.name]
+    assert len(jobs) == 34
     for path in jobs:
         given = ["constant.DetectorModel=ILD_l5_o1_v02"] * (path.name == "MarlinStdReco.xml")
         (tmp_path / "job.yaml").write_text(convert([path], given).text)
         check(str(tmp_path / "job.yaml"))
     for path in set(folder.rglob("*.xml")) - set(jobs):
-        with pytest.raises(bf.BillfishError, match="fragment|geometry"):
+        with pytest.raises(bf.BillfishError, match="geometry"):
             convert([path])
 
 

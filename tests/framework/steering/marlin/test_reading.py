@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.marlin_jobs import converted, job, processor
@@ -136,7 +137,6 @@ def test_a_comment_left_open_ends_with_its_line(tmp_path):
     [
         ("", "it has no <marlin> element"),
         ("<gear/>", "detector geometry"),
-        ("<constant/><constant/>", "fragment for <include>"),
         ("<marlin/>", "exactly one <execute>"),
         (job("")[:-3], "xml:3: a < that opens no tag"),
         (job("", "<global>"), "xml:4: </marlin> comes while <global> of line 3 is open"),
@@ -164,3 +164,18 @@ def test_what_is_ambiguous_or_broken_names_its_cause(tmp_path, text, cause):
 def test_an_override_must_lead_somewhere(tmp_path, override):
     with pytest.raises(bf.BillfishError):
         converted(tmp_path, job("A", SELECTOR), [override])
+
+
+def test_a_fragment_converts_by_itself_and_lists_the_constants_that_it_lacks(tmp_path):
+    (path := tmp_path / "part.xml").write_text(
+        """<constant name="Least" value="2"/>
+        <processor name="Fast" type="SelectReconstructedParticle">
+          <parameter name="inputCollectionName">${Input}</parameter>
+          <parameter name="outputCollectionName">Fast</parameter>
+          <parameter name="MinimumMomentum">${Least}</parameter>
+        </processor>"""
+    )
+    result = convert([path])
+    (entry,) = yaml.safe_load(result.text)["processors"]
+    assert (entry["type"], entry["cut"]) == ("Select", "p > 2.0")
+    assert result.notes.unmapped == [f"{path}:3: ${{Input}}, which the including job defines."]
