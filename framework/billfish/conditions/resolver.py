@@ -81,6 +81,23 @@ class Conditions:
         payload = Payload(name, entry.revision, entry.checksum, tag, data)
         return self._serve(payload, str(entry.interval), experiment, run)
 
+    def warn_of_unused(self) -> None:
+        """At a job's end: a tag or testing payload that was put in front, but served nothing."""
+        names = {name for name, *_ in self._served}
+        tags = {tag for *_, tag in self._served}
+        lowest = max((rank for rank, tag in enumerate(self._listed) if tag in tags), default=0)
+        for tag in self._listed[:lowest]:
+            if tag not in tags and (held := self._tags[tag][0].payloads):
+                log.warning(
+                    "Globaltag %r served nothing, and a lower one did. It holds %s; "
+                    "the job asked for %s.",
+                    tag,
+                    ", ".join(held),
+                    ", ".join(sorted(names)),
+                )
+        for name in sorted(self._testing.keys() - names):
+            log.warning("No processor asked for the testing payload %r.", name)
+
     def _read_tags(self, catalogue: Catalogue) -> None:
         for name in self.globaltags:
             try:

@@ -125,6 +125,12 @@ class DataFlow:
             raise place.error(
                 f"{label}: needs {port.type.__name__} objects, but {name!r} holds {kind.__name__}."
             )
+        own_name = self._source.aliases.get(name, name) if self._source else name
+        if own_name in self._producers and name not in self._producers:
+            _log.warning(
+                "%s: %s: %r is still the input's %r, not what %s wrote under that name.",
+                *(place, label, name, own_name, self._producers[own_name]),
+            )
         self.stages[-1].reads[name] = self._producers.get(name, INPUT)
         for key in port.needs if name in self._types or not port.optional else ():
             self.keys.use(key, name, place, label)

@@ -104,6 +104,7 @@ class EventLoop:
         self._leave_run()
         for step in self.steps:
             step.call("end")
+        self._conditions.warn_of_unused()
 
     def close(self, provenance: Mapping[str, Any]) -> None:
         """Publish the output."""

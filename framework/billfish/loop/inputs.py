@@ -18,6 +18,7 @@ from billfish.loop.paths import input_paths
 from billfish.steering.job import Job
 from billfish.steering.settings import Settings
 from billfish.store.batch import Batch, InputFile
+from billfish.store.collection import Collection
 from billfish.store.record import Record
 
 #: The most that a batch may hold, as its reader counts bytes.
@@ -133,7 +134,7 @@ class FileSource(Source):
                 for batch in map(
                     reader.read, plan_batches(reader, first, len(first), MAX_BATCH_BYTES)
                 ):
-                    for holder in [batch] if on_event else [batch[name] for name in batch.names]:
+                    for holder in [batch] if on_event else _reachable(batch):
                         found.update(holder.extra_info)
         return self._keys[on_event]
 
@@ -218,6 +219,17 @@ def _generated(job: Job) -> GeneratedSource:
             "generated events cannot be picked. Choose a range with --skip and -n."
         )
     return GeneratedSource(settings, settings.max_events)
+
+
+def _reachable(batch: Batch) -> set[Collection]:
+    """The owners of all objects, with those that were shadowed but are still linked."""
+    found: set[Collection] = set()
+    pending = [batch[name] for name in batch.names]
+    while pending:
+        new = set(pending.pop().ownership[0]) - found
+        found |= new
+        pending += [link.target for owner in new for link in owner.stored_links.values()]
+    return found
 
 
 def _close_unread(source: FileSource) -> None:

@@ -122,7 +122,8 @@ def _one_of(node: Any, kinds: tuple[Any, ...], label: str, default: Any) -> Any:
         return None
     if isinstance(node, Typed) and any(_shape(kind) is not Text for kind in members):
         node = as_yaml(node)
-    fitting = [kind for kind in members if isinstance(node, _shape(kind))] or members[:1]
+    fitting = [kind for kind in members if isinstance(node, _shape(kind))]
+    fitting = fitting or [kind for kind in members if _shape(kind) is Items][:1] or members[:1]
     if len(fitting) == 1 or not isinstance(node, Text):
         return _converted(node, fitting[0], label, default)
     if Path in fitting and str in fitting:

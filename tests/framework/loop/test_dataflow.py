@@ -142,6 +142,21 @@ def test_a_key_that_only_a_later_input_has_passes(tmp_path, caplog):
     assert not caplog.records
 
 
+class Parents(bf.Processor):
+    jets: bf.Reads = bf.reads("Jets", sets={"BTag": ""})
+    parents: bf.Writes = bf.writes("Parents", bf.Particle)
+
+    def process(self, event):
+        event[self.parents] = [bf.Particle.new(daughters=[jet]) for jet in event[self.jets]]
+
+
+def test_a_key_on_objects_that_an_input_holds_only_behind_links_passes(tmp_path):
+    bf.run([Parents(parents="Jets")], write_events(tmp_path / "a.root"), tmp_path / "b.root")
+    cut = "countInList(Jets, daughter(0, extraInfo(BTag)) > 0)"
+    summary = bf.run([{"type": "Filter", "cut": cut}], tmp_path / "b.root")
+    assert summary.processors["Filter"]["counts"]["events passed"] == 7
+
+
 @pytest.mark.parametrize(
     ("cut", "rows", "warnings"),
     [
@@ -151,13 +166,6 @@ def test_a_key_that_only_a_later_input_has_passes(tmp_path, caplog):
     ],
 )
 def test_a_key_is_watched_where_it_is_read(tmp_path, caplog, cut, rows, warnings):
-    class Parents(bf.Processor):
-        jets: bf.Reads = bf.reads("Jets", sets={"BTag": ""})
-        parents: bf.Writes = bf.writes("Parents", bf.Particle)
-
-        def process(self, event):
-            event[self.parents] = [bf.Particle.new(daughters=[jet]) for jet in event[self.jets]]
-
     steering = {"processors": [Parents], "tables": {"t": {"collection": "Parents", "cut": cut}}}
     bf.run(steering, write_events(tmp_path / "a.root"), tmp_path / "out.root")
     assert len(table(tmp_path / "out.root", "t")["event"]) == rows
@@ -228,3 +236,16 @@ def test_the_flow_is_drawn(tmp_path):
         "  ○  table hard  HardJets",
     ]
     assert '"Hard" -> "table hard" [label="HardJets"];' in as_dot(job, flow)
+
+
+def test_reading_a_standard_name_whose_collection_was_shadowed_warns(shared, caplog):
+    select = {
+        "type": "Select",
+        "collection": "Particles",
+        "selected": "PandoraPFOs",
+        "cut": "E > 5",
+    }
+    steering = [select, {"type": "Rank", "collection": "Particles", "by": "E"}]
+    bf.run(steering, shared / "data/lcio/test_miniDST.slcio", max_events=1)
+    (message,) = caplog.messages
+    assert "Rank.collection: 'Particles' is still the input's 'PandoraPFOs'" in message

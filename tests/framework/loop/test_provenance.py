@@ -125,3 +125,20 @@ def test_the_setup_is_recorded_as_it_was_before_the_job_ran(tmp_path):
     summary = bf.run([f"{path}:Drifting"], write_events(tmp_path / "a.root"))
     assert summary.steering["processors"][0]["cut"] == 3
     assert summary.processor_files == {str(path): hashlib.sha256(source.encode()).hexdigest()}
+
+
+def test_a_swap_that_swapped_nothing_is_reported(folder, caplog):
+    command("conditions", "create", "slip")
+    command("conditions", "add", "slip", "my-factor", folder / "3")
+    bf.run(
+        folder / "job.yaml",
+        folder / "in.root",
+        globaltags=["slip", "gappy", "ild"],
+        set=[f"conditions.testing_payloads={folder / '2'}"],
+        max_events=2,
+    )
+    assert caplog.messages[-2:] == [
+        "Globaltag 'slip' served nothing, and a lower one did. "
+        "It holds my-factor; the job asked for factor.",
+        "No processor asked for the testing payload '2'.",
+    ]
