@@ -70,7 +70,7 @@ def quark_sign(pdg: np.ndarray) -> np.ndarray:
 def hadron_charge(pdg: np.ndarray) -> np.ndarray:
     """From the quark digits, since old files store no charge for particles that decay at once."""
     thirds = np.array([0, -1, 2, -1, 2, -1, 2, 0, 0, 0])
-    first, second, third = (thirds.take(abs(pdg) // place % 10) for place in (1000, 100, 10))
+    first, second, third = (thirds[np.abs(pdg) // place % 10] for place in (1000, 100, 10))
     # A meson with a positive code is never negative, whichever of its quarks is the antiquark.
     return np.where(first == 0, abs(second - third), first + second + third) // 3 * np.sign(pdg)
 
