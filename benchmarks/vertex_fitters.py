@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
+from rivals import SHARED
 
 import billfish as bf
 from billfish_processors.diagnostics.performance import bootstrap, half_width
 from billfish_processors.vertexing import fit_vertices, reconstruct_vertices, vertex_gun
 from billfish_processors.vertexing.fitters.options import Fitter
 
-ROOT = Path(__file__).parents[1]
 VERTICES = 5000
 #: multi_vertex is for several vertices at once.
 FITTERS = [name for name in get_args(Fitter) if name != "multi_vertex"]
@@ -93,7 +93,7 @@ def event_table(name: str, quarks: list[str]) -> None:
 
 
 def pile_up(folder: Path) -> None:
-    sys.path.insert(0, str(ROOT / "tests"))
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     from support.acts_event import acts_event
 
     arguments, reference = acts_event(folder)
@@ -112,7 +112,7 @@ def main() -> None:
     gun_tables()
     event_table("cc̄", ["c"])
     event_table("qq̄ of u, d and s", ["u", "d", "s"])
-    if (folder := ROOT.parent / "shared/data/acts").is_dir():
+    if (folder := SHARED / "data/acts").is_dir():
         pile_up(folder)
 
 

@@ -154,7 +154,9 @@ def _flattened(groups: Any, name: str) -> tuple[Any, np.ndarray]:
         return groups.reshape(count * size, *rest), np.full(count, size)
     try:
         filled = [_numbers(group, name) for group in groups if len(group)]
-        return np.concatenate(filled or [[]]), np.array([len(group) for group in groups], np.int64)
+        return np.concatenate(filled or [np.empty(0)]), np.array(
+            [len(group) for group in groups], np.int64
+        )
     except (TypeError, ValueError):
         raise BillfishError(f"{name}: is not a list of groups with rows of equal length") from None
 

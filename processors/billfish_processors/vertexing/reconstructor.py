@@ -138,7 +138,7 @@ def _reconstruct(
             prior = prior_at(now.priors, group)
             start = prior.position
             if not at_primary:
-                start = crossing_start(tracks, members, count, prior, ones, room)
+                start = crossing_start(tracks, members, count, prior, ones, room)[0]
             fit = reweighted_fit(tracks, members, count, start, prior, now.scheme, lines, weights)
             status = conclude(fitted.vertices[row], fit, prior, members, count, weights)
             left = _set_aside(members, count, weights, MEMBER_WEIGHT)

@@ -47,8 +47,10 @@ def momenta_at_vertices(
     with np.errstate(all="ignore"):
         momentum, own, follows = _refitted(helices[used], vertices[rows], belongs & refit[rows])
         with_position = follows @ spread[rows]
-        mass = np.broadcast_to(masses, len(owner))[used]
-        mass, error = _masses(*(a[belongs] for a in (rows, momentum, mass, own, follows)), spread)
+        own_masses = np.broadcast_to(masses, len(owner))[used]
+        mass, error = _masses(
+            spread, *(a[belongs] for a in (rows, momentum, own_masses, own, follows))
+        )
         per_track = []
         for values in (momentum, own + with_position @ follows.mT, with_position):
             per_track.append(np.full((len(owner), *values.shape[1:]), np.nan))
@@ -132,12 +134,12 @@ def _transport(
 
 
 def _masses(
+    spread: np.ndarray,
     rows: np.ndarray,
     momentum: np.ndarray,
     masses: np.ndarray,
     own: np.ndarray,
     follows: np.ndarray,
-    spread: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     def summed(values: np.ndarray) -> np.ndarray:
         return np.column_stack([np.bincount(rows, column, len(spread)) for column in values.T])

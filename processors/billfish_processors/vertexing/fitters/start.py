@@ -16,15 +16,15 @@ from billfish_processors.vertexing.fitters.scheme import constrains, prior_at
 
 #: A track's vote for a point is 1 / (1 + χ² / this), and a pair beyond it may meet elsewhere.
 _CHI2_SCALE = 9.0
-#: Enough to hit a good pair among 40% of outliers 19 times in 20; Cauchy steps do the rest.
-_EFFORT = 7
+#: Pairs and voters of the first search, and of a second if that finds no more than a pair.
+_EFFORTS = (7, 32)
 #: The search ends at a point with the votes of half the voters, and at least this many.
 _MORE_THAN_A_PAIR = 2.5
 
 
 def crossing_starts(helices: np.ndarray, offsets: np.ndarray, priors: np.ndarray) -> np.ndarray:
     starts, room = np.empty((len(priors), 3)), np.diff(offsets).max(initial=0)
-    _crossing_starts(helices, offsets, priors, _EFFORT, np.empty(room), np.ones(room), starts)
+    _crossing_starts(helices, offsets, priors, np.empty(room), np.ones(room), starts)
     return starts
 
 
@@ -33,16 +33,19 @@ def _crossing_starts(
     helices: np.ndarray,
     offsets: np.ndarray,
     priors: np.ndarray,
-    effort: int,
     dips: np.ndarray,
     ones: np.ndarray,
     starts: np.ndarray,
 ) -> None:
-    members, room = np.empty(len(dips), np.int64), np.empty(effort + 2, np.int64)
+    members, room = np.empty(len(dips), np.int64), np.empty(_EFFORTS[1] + 2, np.int64)
     for group in range(len(starts)):
         tracks = helices[offsets[group] : offsets[group + 1]]
         order_by_dip(tracks, members, dips)
-        start = crossing_start(tracks, members, len(tracks), prior_at(priors, group), ones, room)
+        count, prior = len(tracks), prior_at(priors, group)
+        for effort in _EFFORTS:
+            start, votes = crossing_start(tracks, members, count, prior, ones, room[: effort + 2])
+            if votes > _MORE_THAN_A_PAIR or count * (count - 1) // 2 <= effort:
+                break
         starts[group, 0], starts[group, 1], starts[group, 2] = start
 
 
@@ -67,8 +70,11 @@ def crossing_start(
     prior: Prior,
     ones: np.ndarray,
     room: np.ndarray,
-) -> Vector:
-    """The start for members[:count], ordered by dip. Up to len(room) - 2 pairs and voters serve."""
+) -> tuple[Vector, float]:
+    """The start for members[:count], which are ordered by dip, and its votes.
+
+    Up to len(room) - 2 pairs are tried, and as many tracks vote.
+    """
     pair, panel, effort = room[:2], room[2:], len(room) - 2
     size, best, most = min(count, effort), prior.position, 0.0
     for seat in range(size):
@@ -95,7 +101,7 @@ def crossing_start(
             best, most = point, votes
             if votes > max(0.5 * size, _MORE_THAN_A_PAIR):
                 break
-    return best
+    return best, most
 
 
 @kernel

@@ -125,6 +125,15 @@ def test_a_beam_spot_narrows_every_fitter(fitter):
     np.testing.assert_allclose(fit.ndf, 2 * fit.weights.reshape(-1, 6).sum(axis=1))
 
 
+def test_the_start_finds_a_bare_majority_far_from_the_origin():
+    shots = vertex_gun(500, good=15, outliers=0, spread=20, seed=9)
+    strays = vertex_gun(5000, good=1, outliers=0, spread=20, seed=10)
+    tracks = np.hstack([shots.tracks, strays.tracks.reshape(500, 10, 5)])
+    covariance = np.hstack([shots.covariance, strays.covariance.reshape(500, 10, 15)])
+    misses = abs(fit_vertices(tracks, covariance).position - shots.position).max(axis=1)
+    assert np.mean(misses < 0.3) > 0.99
+
+
 def test_kalman_drops_tracks_only_if_asked(wild):
     tracks, covariance = wild.tracks[:200], wild.covariance[:200]
     assert fit_vertices(tracks, covariance, fitter="kalman").weights.all()
