@@ -36,7 +36,7 @@ class Curve:
         return np.append(auc, wanted / (wanted + np.interp(wanted, passed, mistagged)))
 
     def resampled(self, efficiencies: np.ndarray) -> np.ndarray:
-        """Row 0 is `measure` of the sample. Each other row is of a resampling that all curves share."""
+        """`measure` of the sample in row 0, and then of resamplings that all curves share."""
         random = np.random.default_rng(0)
         rounds = (random.poisson(1.0, len(self.rank)) for _ in range(ROUNDS))
         return np.array(

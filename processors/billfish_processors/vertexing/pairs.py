@@ -39,10 +39,13 @@ from billfish_processors.vertexing.vertex_function import (
     Shape,
     axis_weight,
     probe,
+    probe_near_ip,
 )
 
 #: Within this distance of the IP in mm, a track is close enough to its tangent there.
 _NEAR_IP = 1.0
+#: In a jet of more tracks than this, tangents also give V within this distance in mm.
+_CROWDED, _VERY_NEAR_IP = 30, 0.3
 
 
 class TopologySettings(NamedTuple):
@@ -112,7 +115,10 @@ def fit_pairs(
                 continue
             if axis_weight(shape, fit.position) * (ip + shape.ip_weight) <= least:
                 continue
-            value = probe(tracks, shape, fit.position, probes, count)
+            if ip > _CROWDED and length(difference(fit.position, origin)) < _VERY_NEAR_IP:
+                value = probe_near_ip(at_ip, shape, fit.position, probes, count)
+            else:
+                value = probe(tracks, shape, fit.position, probes, count)
             meet = min(probes[count, FIRST_TUBE + first], probes[count, column]) >= lowest_tube
             if meet and value > least:
                 pairs[count, 0], pairs[count, 1] = first, second

@@ -26,6 +26,7 @@ from billfish_processors.maths.vectors import (
 )
 from billfish_processors.tracks.helix import tube, tube_chi2
 from billfish_processors.vertexing.fit import Parabola, Prior, plus_tube, prior_parabola
+from billfish_processors.vertexing.parabolas import shifted
 
 #: Beyond this χ² a tube counts as 0.
 _FAR_CHI2 = 50.0
@@ -64,11 +65,27 @@ def probe_position(probes: np.ndarray, row: int) -> Vector:
 @kernel
 def probe(helices: np.ndarray, shape: Shape, point: Vector, probes: np.ndarray, row: int) -> float:
     """Describe a point in probes[row], and return V there."""
+    for track in range(len(helices)):
+        probes[row, FIRST_TUBE + track] = _gaussian(tube_chi2(tube(helices[track], point)))
+    return _complete_probe(shape, point, probes, row)
+
+
+@kernel
+def probe_near_ip(
+    at_ip: list[Parabola], shape: Shape, point: Vector, probes: np.ndarray, row: int
+) -> float:
+    """`probe` from each track's χ² about the IP, which is quicker but holds only near there."""
+    step = difference(point, shape.ip.position)
+    for track in range(probes.shape[1] - FIRST_TUBE):
+        probes[row, FIRST_TUBE + track] = _gaussian(shifted(at_ip[track], step).chi2)
+    return _complete_probe(shape, point, probes, row)
+
+
+@inline_kernel
+def _complete_probe(shape: Shape, point: Vector, probes: np.ndarray, row: int) -> float:
     probes[row, 0], probes[row, 1], probes[row, 2] = point
     probes[row, AXIS_WEIGHT] = axis_weight(shape, point)
     probes[row, IP_TUBE] = _gaussian(prior_parabola(shape.ip, point).chi2)
-    for track in range(len(helices)):
-        probes[row, FIRST_TUBE + track] = _gaussian(tube_chi2(tube(helices[track], point)))
     probes[row, VALUE] = _lowest_value(shape, probes, row, row)
     return probes[row, VALUE]
 
