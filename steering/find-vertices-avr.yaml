@@ -7,8 +7,4 @@ processors:
     tracks: VertexTracks
     # The published 0.5 suits cone jets. Durham jets are wider.
     filters: {max_delta_r: 1.0}
-
-tables:
-  vertices:
-    collection: Vertices
-    columns: [jet, x, y, z, chi2, ndf, probability, ntracks, mass]
+  - include: vertices-table
