@@ -10,11 +10,12 @@ import numpy as np
 
 from billfish.declarations import Port
 from billfish.errors import BillfishError
-from billfish.processor import Processor
+from billfish.processor import Processor, tallies_of
 from billfish.store.assembly import assemble, presence
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection
 from billfish.store.event import Event
+from billfish.store.extra_info import ExtraInfo
 from billfish.store.lazy import Lazy
 from billfish.store.record import Record, is_kind_of
 from billfish.store.selection import EventSelection
@@ -48,11 +49,13 @@ class Step:
         positions = np.flatnonzero(chosen)
         numbers = f"{batch.event[0]} to {batch.event[-1]}" if len(batch) else "none"
         with self._blamed(f"run {batch.run}, events {numbers} of {batch.file.name}"):
+            held = [(i, key, i[key].copy()) for i, key in self._declared_keys(batch) if key in i]
             if self._per_event:
                 returned = self._each_event(batch, positions)
             else:
                 returned = self._whole_batch(batch, positions)
             self._complete(batch)
+        self._count_replaced(held)
         name = self.processor.name
         for key in (None, *self.processor.returns):
             # Converted only if an `if:` asks, so any other processor may return what it likes.
@@ -109,11 +112,22 @@ class Step:
         if any(port.optional and name not in batch for name, port in self._ports):
             # Such as labels without truth: a column of NaN would suggest that they were tried.
             return
+        for extra_info, key in self._declared_keys(batch):
+            if key not in extra_info:
+                extra_info.set(key, np.nan, _NO_ROWS)
+
+    def _count_replaced(self, held: list[tuple[ExtraInfo, str, np.ndarray]]) -> None:
+        """A second finder or tagger on the same objects must not go unnoticed."""
+        for extra_info, key, before in held:
+            if changed := int(np.sum(~np.isnan(before) & (before != extra_info[key]))):
+                tallies_of(self.processor)[f"earlier values of {key} replaced"] += changed
+
+    def _declared_keys(self, batch: Batch) -> Iterator[tuple[ExtraInfo, str]]:
         for name, port in self._ports:
             for key in port.sets if name in batch else ():
-                batch[name].extra_info.set(key, np.nan, _NO_ROWS)
+                yield batch[name].extra_info, key
         for key in self.processor.sets_on_event:
-            batch.extra_info.set(key, np.nan, _NO_ROWS)
+            yield batch.extra_info, key
 
     def _empty(self, batch: Batch, name: str, present: np.ndarray) -> Collection:
         port: Port = self._writes[name]

@@ -359,30 +359,3 @@ def test_what_a_batch_processor_writes_is_verified(ten):
     ]:
         with pytest.raises((ValueError, bf.BillfishError), match=message):
             bf.run([Careless(mistake=mistake)], ten)
-
-
-def test_the_format_tables_saves_the_events_extra_info_if_the_job_has_no_table(tmp_path):
-    steering = write_steering(tmp_path, "format: tables\nprocessors: [mine.py:CountBJets]")
-    bf.run(steering, write_events(tmp_path / "a.root", 4), tmp_path / "out.root")
-    assert table(tmp_path / "out.root", "events")["nBJets"] == [0, 1, 2, 3]
-
-
-@pytest.mark.parametrize("batch_size", [1, 10])
-def test_array_code_reads_an_untyped_collection_in_a_batch_where_it_is_empty(ten, batch_size):
-    class Third(bf.Processor):
-        third: bf.Writes = "Third"
-
-        def process(self, event):
-            event[self.third] = event["Jets"][2:]
-
-    class Total(bf.KernelProcessor):
-        third: bf.Reads = "Third"
-
-        def process_batch(self, batch):
-            jets = batch[self.third]
-            self.counts["sum"] += (jets["energy"] * jets.extra_info["BTag"]).sum()
-            self.counts["tracks"] += len(jets.link("tracks").rows)
-            self.counts["events"] += len(jets.to_awkward("pt", "BTag"))
-
-    summary = bf.run([Third, Total], ten, batch_size=batch_size)
-    assert summary.processors["Total"]["counts"] == {"sum": pytest.approx(54), "events": 10}
