@@ -1,10 +1,12 @@
 """What all finders of secondary vertices share."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 import billfish as bf
+from billfish.declarations import Port
 from billfish.store.jagged import list_indices
 from billfish_processors.vertexing.fitters.options import FitterOptions, FitterOrNone
 
@@ -19,7 +21,10 @@ class VertexFinder(bf.KernelProcessor):
         "Jets",
         bf.Particle,
         "The jets to search.",
-        sets={"NumVertices": "Vertices of the jet, the primary counting as one."},
+        sets={
+            "NumVertices": "Vertices of the jet, the primary counting as one. "
+            "The key follows `vertices`: with MSTVertices it is NumMSTVertices."
+        },
     )
     tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
     primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "The collision point.")
@@ -33,6 +38,18 @@ class VertexFinder(bf.KernelProcessor):
         "none", "The final fit of each vertex and its momenta; none keeps the finder's own."
     )
     fitter_options: FitterOptions = bf.parameter(FitterOptions(), "How that fitter weighs tracks.")
+
+    @property
+    def count_key(self) -> str:
+        """Named for the collection, so that a second finder leaves the first one's count alone."""
+        return f"Num{self.vertices}"
+
+    def ports(self) -> list[tuple[str, str, Port]]:
+        def renamed(port: Port) -> Port:
+            keys = (self.count_key if key == "NumVertices" else key for key in port.sets)
+            return replace(port, sets=dict(zip(keys, port.sets.values(), strict=True)))
+
+        return [(parameter, name, renamed(port)) for parameter, name, port in super().ports()]
 
     def find(self, jets: "Jets", found: "Found") -> None:
         """Fill `found`. This sees plain arrays only, so that it also works without the store."""
@@ -77,4 +94,4 @@ class VertexFinder(bf.KernelProcessor):
         batch[self.vertices] = table.vertex_collection(
             vertices, found.offsets[jets.offsets], links, columns
         )
-        jets.extra_info["NumVertices"] = np.diff(found.offsets) + 1
+        jets.extra_info[self.count_key] = np.diff(found.offsets) + 1

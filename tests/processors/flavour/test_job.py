@@ -120,3 +120,11 @@ def test_a_file_of_empty_events_gives_empty_tables_with_all_columns(tmp_path):
     )
     assert table(tmp_path / "o.root", "jets")["BTag"] == []
     assert table(tmp_path / "o.root", "events")["ip_fitted"] == [0, 0]
+
+
+def test_a_second_finder_leaves_the_first_ones_count_alone(tagged, tmp_path):
+    steering = bf.Steering().include("flavour-tag").add("ZVMST", vertices="MSTVertices")
+    bf.run(steering, SAMPLE, tmp_path / "out.root")
+    jets = table(tmp_path / "out.root", "jets")
+    assert jets["NumVertices"] == table(tagged, "jets")["NumVertices"]
+    assert 0.85 < np.mean(np.equal(jets["NumMSTVertices"], jets["NumVertices"])) < 1

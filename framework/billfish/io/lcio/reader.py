@@ -17,9 +17,10 @@ from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
 from billfish.io.lcio.parameters import parameters_of
 from billfish.io.lcio.survey import Survey
-from billfish.io.parameters import DeferredParameters, prefixed
+from billfish.io.parameters import prefixed
 from billfish.store.batch import Batch, InputFile
 from billfish.store.jagged import Jagged
+from billfish.store.lazy import Deferred
 from billfish.store.types import Particle
 
 Parameters = dict[str, Callable[[], Jagged]]
@@ -58,7 +59,7 @@ class LcioReader(Reader):
             file=self.file,
             aliases=self.aliases,
         )
-        batch.parameters = DeferredParameters(partial(self._parameters, decoder, entries))
+        batch.parameters = Deferred(partial(self._parameters, decoder, entries))
         return batch
 
     def close(self) -> None:
