@@ -84,8 +84,9 @@ def find_vertices(
     total, given = found.offsets[-1], given._replace(usable=searched)
     weights = np.where(found.owner >= 0, found.weights, 0.0)
     fitted = Fitted(found.vertices[:total], np.full(total, FitStatus.OK), found.owner, weights)
+    fits = _results(fitted, found.offsets, given, masses, True, refitted)  # type: ignore[arg-type]
     return JetVertices(
-        **vars(_results(fitted, found.offsets, given, masses, True, refitted)),
+        **vars(fits),
         primary_position=positions(primaries),
         primary_covariance=full_matrices(primaries["covariance"]),
         track_used=given.for_each_track(np.ones(len(searched.rows), bool), False),

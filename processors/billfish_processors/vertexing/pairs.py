@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from billfish.kernels import kernel
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.maths.vectors import (
     ZERO_VECTOR,
     difference,
@@ -85,7 +86,7 @@ def fit_pairs(
     A pair's second index is below `partners`, so one more than there are tracks admits the IP.
     The probes have three rows to spare: one for the caller, and two of scratch.
     """
-    ip, count = len(tracks), 0
+    ip, count = len(tracks), ZERO
     probes = np.empty((ip * (ip + 1) // 2 + 3, FIRST_TUBE + ip))
     pairs = np.empty((len(probes), 2), np.int64)
     members, weights = np.empty(2, np.int64), np.ones(ip)

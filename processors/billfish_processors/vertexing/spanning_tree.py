@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from billfish.kernels import kernel
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.maths.statistics import sort_by_falling
 from billfish_processors.vertexing.fit import NO_PRIOR
 from billfish_processors.vertexing.pairs import TopologySettings, fit_pairs, jet_shape
@@ -90,7 +91,7 @@ def _sites(
     for pair in edges:
         values[pair] = probes[pair, VALUE]
     sort_by_falling(edges, len(edges), values)
-    peaks, count = np.empty(len(edges) + 1, np.int64), 0
+    peaks, count = np.empty(len(edges) + 1, np.int64), ZERO
     for pair in edges:
         if climb(tracks, shape, probes, pair, peaks, count) == pair:
             peaks[count], values[pair] = pair, probes[pair, VALUE]

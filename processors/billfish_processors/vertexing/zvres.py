@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from billfish.kernels import kernel
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.maths.statistics import sort_by_falling
 from billfish_processors.vertexing.fit import NO_PRIOR, Prior
 from billfish_processors.vertexing.pairs import TopologySettings, fit_pairs, jet_shape
@@ -58,7 +59,7 @@ def _thin_pairs(
     for pair in range(len(pairs)):
         values[pair] = probes[pair, VALUE]
     for track in range(ip):
-        count, kept = 0, 0
+        count, kept = ZERO, 0
         for pair in range(len(pairs)):
             if pairs[pair, 0] == track or pairs[pair, 1] == track:
                 mine[count] = pair
@@ -96,13 +97,13 @@ def _cluster(
 
     Returns the rows of the clusters' highest probes, by falling V, and the tracks each row holds.
     """
-    peaks, values, count = np.empty(len(pairs), np.int64), np.empty(len(pairs)), 0
+    peaks, values, count = np.empty(len(pairs), np.int64), np.empty(len(pairs)), ZERO
     for pair in range(len(pairs)):
         if max(pairs[pair, 0], pairs[pair, 1]) >= 0:
             peaks[count], values[pair] = pair, probes[pair, VALUE]
             count += 1
     sort_by_falling(peaks, count, values)
-    holds, found = np.zeros((len(pairs), len(tracks) + 1), np.bool_), 0
+    holds, found = np.zeros((len(pairs), len(tracks) + 1), np.bool_), ZERO
     for place in range(count):
         pair = peaks[place]
         peak = climb(tracks, shape, probes, pair, peaks, found)
@@ -141,7 +142,7 @@ def _assign_tracks(
     members, group = np.empty(len(tracks), np.int64), np.full(len(tracks), -1)
     taken = np.zeros(len(tracks), np.bool_)
     for cluster in peaks:
-        primary, count, free = holds[cluster, len(tracks)], 0, 0
+        primary, count, free = holds[cluster, len(tracks)], ZERO, 0
         for track in range(len(tracks)):
             members[count] = track
             count += holds[cluster, track]
