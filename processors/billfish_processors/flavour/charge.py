@@ -11,7 +11,15 @@ _BOTTOM = Attachment(
 )
 
 
-class VertexCharge(bf.KernelProcessor):
+class ChainReader(bf.KernelProcessor):
+    """What the charges of a jet's decay chain are worked out from."""
+
+    tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
+    vertices: bf.Reads = bf.reads("Vertices", bf.Vertex, "The jets' secondary vertices.")
+    primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "Where the axis starts.")
+
+
+class VertexCharge(ChainReader):
     """Sum the charge of the tracks along each jet's decay chain; 0 without a secondary vertex."""
 
     jets: bf.Reads = bf.reads(
@@ -23,9 +31,6 @@ class VertexCharge(bf.KernelProcessor):
             "CCharge": "The hadron's charge if this is a c jet; positive means a c quark.",
         },
     )
-    tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
-    vertices: bf.Reads = bf.reads("Vertices", bf.Vertex, "The jets' secondary vertices.")
-    primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "Where the axis starts.")
     bottom: Attachment = bf.parameter(_BOTTOM, "The tracks that BCharge sums.")
     charm: Attachment = bf.parameter(
         Attachment(min_fraction=0.5, max_fraction=8.0, max_miss=0.25),
@@ -48,7 +53,7 @@ class VertexCharge(bf.KernelProcessor):
             jets.extra_info[key] = charges
 
 
-class ChargeDipole(bf.KernelProcessor):
+class ChargeDipole(ChainReader):
     """Compare the charges at a jet's B and D vertices, where their sum is 0 and tells nothing."""
 
     jets: bf.Reads = bf.reads(
@@ -60,9 +65,6 @@ class ChargeDipole(bf.KernelProcessor):
             "positive means a b quark, and 0 no dipole."
         },
     )
-    tracks: bf.Reads = bf.reads("V0FreeTracks", bf.Track, "A jet's tracks are taken from these.")
-    vertices: bf.Reads = bf.reads("Vertices", bf.Vertex, "The jets' secondary vertices.")
-    primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "Where the axis starts.")
     attachment: Attachment = bf.parameter(_BOTTOM, "The tracks that count.")
     min_separation: float = bf.parameter(0.25, "Least distance from B to D, mm.", ge=0)
     max_separation: float = bf.parameter(30.0, "Largest distance from B to D, mm.", gt=0)
