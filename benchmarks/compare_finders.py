@@ -133,7 +133,7 @@ def report(results: Mapping[str, Jets], microseconds: Mapping[str, float]) -> No
     )
     print_table(
         "Percent of jets with 1 / 2 / more secondary vertices",
-        [*FLAVOURS, "µs an event"],
+        [*FLAVOURS, "wall µs an event"],
         {
             name: [*multiplicity(jets), f"{microseconds[name]:.0f}"]
             for name, jets in results.items()
