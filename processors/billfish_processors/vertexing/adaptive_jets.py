@@ -14,6 +14,7 @@ from billfish_processors.vertexing.fitters.outcome import Fitted, positions
 from billfish_processors.vertexing.fitters.scheme import ADAPTIVE, Scheme, full_matrices
 from billfish_processors.vertexing.reconstructor import Rounds, chosen_vertices, reconstruct
 from billfish_processors.vertexing.search import Found, Jets
+from billfish_processors.vertexing.secondaries import MAX_ERROR
 from billfish_processors.vertexing.table import covariance_of, position_of
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def _passes(jets: Jets, fitted: Fitted, jet: np.ndarray, cuts: "QualityFilters")
             (radius >= cuts.min_flight)
             & (radius <= cuts.max_flight)
             & (radius**2 >= cuts.min_significance * np.sqrt(variance))
+            & (np.trace(spread, axis1=1, axis2=2) < MAX_ERROR**2)
             & (shared <= cuts.max_shared * sizes)
             & (vertices["mass"] <= cuts.max_mass)
             & ((sizes > 2) | (np.abs(vertices["mass"] - KAON_SHORT) >= cuts.kaon_window))

@@ -16,7 +16,12 @@ from billfish_processors.vertexing.array_input import per_group, track_input
 from billfish_processors.vertexing.decay_chain.finder import DecayChainFinder
 from billfish_processors.vertexing.finder import VertexFinder
 from billfish_processors.vertexing.fit import FitStatus
-from billfish_processors.vertexing.fit_api import VertexFits, _checked, _priors, _results
+from billfish_processors.vertexing.fit_api import (
+    VertexFits,
+    checked_options,
+    priors_from,
+    vertex_fits,
+)
 from billfish_processors.vertexing.fitters.outcome import Fitted, positions
 from billfish_processors.vertexing.fitters.scheme import full_matrices
 from billfish_processors.vertexing.ip_fit import IPFit
@@ -84,7 +89,7 @@ def find_vertices(
     total, given = found.offsets[-1], given._replace(usable=searched)
     weights = np.where(found.owner >= 0, found.weights, 0.0)
     fitted = Fitted(found.vertices[:total], np.full(total, FitStatus.OK), found.owner, weights)
-    fits = _results(fitted, found.offsets, given, masses, True, refitted)  # type: ignore[arg-type]
+    fits = vertex_fits(fitted, found.offsets, given, masses, True, refitted)
     return JetVertices(
         **vars(fits),
         primary_position=positions(primaries),
@@ -100,7 +105,7 @@ def _finder(finder: str | VertexFinder, parameters: Mapping[str, Any]) -> Vertex
         return finder
     if (name := str(finder).lower()) not in FINDERS:
         raise BillfishError(f"no finder {finder!r}. {suggestion(name, FINDERS)}")
-    _checked(FINDERS[name].parameter_model(), parameters, "find_vertices")
+    checked_options(FINDERS[name].parameter_model(), parameters, "find_vertices")
     return FINDERS[name](**parameters)
 
 
@@ -112,7 +117,7 @@ def _primaries(primary_vertex: Any, tracks: TrackGroups) -> np.ndarray:
             fitted.vertices[column][fitted.status != FitStatus.OK] = np.nan
         return fitted.vertices
     try:
-        priors = _priors(primary_vertex, len(tracks.offsets) - 1)
+        priors = priors_from(primary_vertex, len(tracks.offsets) - 1)
     except BillfishError as error:
         raise BillfishError(str(error).replace("beam_spot", "primary_vertex")) from None
     primaries = np.zeros(len(priors), VERTEX)

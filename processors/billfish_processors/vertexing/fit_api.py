@@ -96,10 +96,10 @@ def fit_vertices(
     """
     if fitter not in get_args(Fitter):
         raise BillfishError(f"no fitter {fitter!r}. {suggestion(str(fitter), get_args(Fitter))}")
-    scheme = scheme_of(fitter, _checked(FitterOptions, options, "fit_vertices"))
+    scheme = scheme_of(fitter, checked_options(FitterOptions, options, "fit_vertices"))
     given = _input(tracks, covariance, offsets, reference_points, magnetic_field)
     helices, bounds, _ = given.usable
-    priors = _priors(beam_spot, len(bounds) - 1)
+    priors = priors_from(beam_spot, len(bounds) - 1)
     if fitter == "multi_vertex":
         points, rows = _many_starts(starts, len(priors))
         fitted = fit_competing(helices, bounds, points, rows, priors, scheme)
@@ -109,7 +109,7 @@ def fit_vertices(
         else:
             points = per_group(starts, "starts", len(priors), (3,))
         fitted, rows = fit_groups(helices, bounds, points, priors, scheme), np.arange(len(bounds))
-    return _results(fitted, rows, given, masses, bool(magnetic_field), refits_momenta(fitter))
+    return vertex_fits(fitted, rows, given, masses, bool(magnetic_field), refits_momenta(fitter))
 
 
 def reconstruct_vertices(
@@ -127,11 +127,11 @@ def reconstruct_vertices(
 
     The arrays are those of `fit_vertices`; `options` are `chi2_cut` and `start_temperature`.
     """
-    _checked(AdaptiveVertexReconstructor.parameter_model(), options, "reconstruct_vertices")
+    checked_options(AdaptiveVertexReconstructor.parameter_model(), options, "reconstruct_vertices")
     given = _input(tracks, covariance, offsets, reference_points, magnetic_field)
-    priors = _priors(beam_spot, len(given.offsets) - 1)
+    priors = priors_from(beam_spot, len(given.offsets) - 1)
     fitted, rows = AdaptiveVertexReconstructor(**options).search(given.usable, priors)
-    return _results(fitted, rows, given, masses, bool(magnetic_field), True)
+    return vertex_fits(fitted, rows, given, masses, bool(magnetic_field), True)
 
 
 def _input(tracks: Any, covariance: Any, offsets: Any, points: Any, tesla: Any) -> TrackInput:
@@ -145,7 +145,7 @@ def _input(tracks: Any, covariance: Any, offsets: Any, points: Any, tesla: Any) 
     )
 
 
-def _checked(model: Any, values: Mapping[str, Any], owner: str) -> Any:
+def checked_options(model: Any, values: Mapping[str, Any], owner: str) -> Any:
     for name in values:
         if name not in model.model_fields:
             hint = suggestion(str(name), model.model_fields)
@@ -157,13 +157,13 @@ def _checked(model: Any, values: Mapping[str, Any], owner: str) -> Any:
         raise BillfishError(f"{owner}: {problem['loc'][0]}: {problem['msg']}") from None
 
 
-def _priors(beam_spot: Any, groups: int) -> np.ndarray:
+def priors_from(beam_spot: Any, groups: int) -> np.ndarray:
     if beam_spot is None or isinstance(beam_spot, BeamSpot):
         return beam_priors(beam_spot, groups)
     if not isinstance(beam_spot, Mapping):
         raise BillfishError("beam_spot: is a mapping with a position, and a size or a covariance")
     if set(beam_spot) != {"position", "covariance"}:
-        return beam_priors(_checked(BeamSpot, beam_spot, "beam_spot"), groups)
+        return beam_priors(checked_options(BeamSpot, beam_spot, "beam_spot"), groups)
     covariance = per_group(beam_spot["covariance"], "beam_spot.covariance", groups, (3, 3))
     if (
         not np.allclose(covariance, covariance.mT, 1e-4, 0)
@@ -185,8 +185,13 @@ def _many_starts(starts: Any, groups: int) -> tuple[np.ndarray, np.ndarray]:
     return per_group(points, "starts", len(points), (3,)), offsets
 
 
-def _results(
-    fitted: Fitted, offsets: np.ndarray, given: TrackInput, masses: Any, in_field: bool, refit: bool
+def vertex_fits(
+    fitted: Fitted,
+    offsets: np.ndarray,
+    given: TrackInput,
+    masses: Any,
+    in_field: bool,
+    refit: bool | np.ndarray,
 ) -> VertexFits:
     vertices, usable = fitted.vertices, given.usable
     own_masses = per_track(masses, "masses", given.counts, given.offsets[-1], ())

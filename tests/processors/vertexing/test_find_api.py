@@ -103,7 +103,7 @@ def test_jets_of_no_or_one_prompt_track_have_no_vertex(finder, primary):
     assert found_in([np.empty((0, 5))], finder).offsets.tolist() == [0, 0]
 
 
-@all_finders_but("avr", "it keeps chance crossings with errors of several mm")
+@every_finder
 def test_collinear_tracks_give_no_false_point(finder):
     random = np.random.default_rng(5)
     jets = []
