@@ -30,12 +30,15 @@ class DecayChainFinder(VertexFinder):
         0.3, "Groups of tracks join if their pairs share a decay with this mean chance.", gt=0, le=1
     )
     max_track_chi2: float = bf.parameter(12.0, "Largest χ² of a track in a vertex.", gt=0)
+    merge_probability: float = bf.parameter(
+        0.05, "Two vertices merge if the rise of χ² is more probable than this.", ge=0, le=1
+    )
     min_vertex_probability: float = bf.parameter(
-        0.9, "A vertex of several tracks has one that is this surely from b or c.", ge=0, le=1
+        0.95, "A vertex of several tracks has one that is this surely from b or c.", ge=0, le=1
     )
     min_significance: float = bf.parameter(2.0, "Its least flight over the error of that.", ge=0)
     min_single_probability: float = bf.parameter(
-        0.5, "Any other track surer than this gets its own vertex; 1 gives none.", ge=0, le=1
+        0.6, "Any other track surer than this gets its own vertex; 1 gives none.", ge=0, le=1
     )
     spread_about_vertex: float = bf.parameter(
         0.04, "That lies this near the line to the jet's first vertex, rad.", ge=1e-3, le=1

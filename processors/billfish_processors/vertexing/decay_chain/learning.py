@@ -98,8 +98,7 @@ def fit_network(lessons: Lessons, steps: Steps, epochs: int, seed: int) -> dict[
     for epoch in range(1, epochs + 1):
         for rows in np.array_split(random.permutation(fitted), count):
             nets.zero_grad()
-            losses = _losses(nets, lessons, rows)
-            sum(w * loss for w, loss in zip(_LOSS_WEIGHTS, losses, strict=True)).backward()
+            (torch.stack(_losses(nets, lessons, rows)) @ torch.tensor(_LOSS_WEIGHTS)).backward()
             torch.nn.utils.clip_grad_norm_(nets.parameters(), 1.0, foreach=True)
             optimiser.step(float(next(rates)))
         with torch.no_grad():

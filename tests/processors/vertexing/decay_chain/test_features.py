@@ -2,20 +2,15 @@
 
 import numpy as np
 from numpy.testing import assert_allclose
-from support.toy_decays import helices, perigee, spray, two_body
+from support.chain_jets import toy_jets
+from support.toy_decays import perigee, spray, two_body
 from support.toy_jets import AXIS, chain
 
 from billfish_processors.vertexing.decay_chain.features import jet_graphs
-from billfish_processors.vertexing.search import Jets
-from billfish_processors.vertexing.table import VERTEX
 
 
 def graphs_of(*jets):
-    primaries = np.zeros(len(jets), VERTEX)
-    primaries["covariance"][:, [0, 2, 5]] = 1e-10
-    offsets = np.cumsum([0, *map(len, jets)])
-    momenta = np.tile([*(40 * AXIS), 40.0], (len(jets), 1))
-    return jet_graphs(Jets(helices(np.vstack(jets)), offsets, momenta, primaries))
+    return jet_graphs(toy_jets(jets, [*(40 * AXIS), 40.0]))
 
 
 def exact(tracks):
