@@ -155,8 +155,11 @@ class Collection:
         return found
 
     def verify(self) -> None:
-        """Raise unless each column and link has a row per object, and links stay in their event."""
-        for name in self.stored_columns:
+        """Raise unless each column and link has a row per object, and links stay in their event.
+
+        A column given as a function stays unmade, since its point is to cost nothing until read.
+        """
+        for name in self.stored_columns.made:
             if len(self[name]) != len(self):
                 raise ValueError(f"column {name!r} of {self!r} has {len(self[name])} rows")
         for name, link in self.stored_links.items():

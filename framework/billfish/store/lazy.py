@@ -23,6 +23,11 @@ class Lazy(Mapping[str, Value], Generic[Value]):
     def __setitem__(self, name: str, item: Value | Callable[[], Value]) -> None:
         self._items[name] = item
 
+    @property
+    def made(self) -> list[str]:
+        """The names whose values exist already."""
+        return [name for name, item in self._items.items() if not callable(item)]
+
     def __contains__(self, name: object) -> bool:
         return name in self._items
 

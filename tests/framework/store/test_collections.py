@@ -199,3 +199,11 @@ def test_reprs_say_what_things_are():
     assert repr(batch["Tracks"]) == "<Collection Tracks: 1 Track in 1 events>"
     assert repr(event) == "<Event 7 of run 3>"
     assert repr(event["Tracks"][0]).startswith("Track(d0=0.25, phi=nan")
+
+
+def test_verifying_makes_no_column_that_was_left_for_later():
+    made = []
+    tracks = bf.Collection(bf.Track, [0, 1], {"d0": lambda: made.append("d0") or np.ones(1)})
+    tracks.verify()
+    assert made == []
+    assert (tracks["d0"].tolist(), made) == ([1.0], ["d0"])
