@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import uproot
-from flavour_tag_physics import FLAVOURS
+from flavour_tag_physics import FLAVOURS, with_error
 from rivals import SAMPLES, matching_rows, results
 
 import billfish as bf
@@ -45,6 +45,19 @@ def compare_rates(found: dict[str, np.ndarray], flavour: np.ndarray) -> None:
         print(f"  {name}: {', '.join(counts)}")
 
 
+def compare_charm_tags(runs: dict[str, dict[str, dict]], reference: np.ndarray) -> None:
+    """The finder's own odds, without the nine nets, against the shipped CTag of ZVRES."""
+    charm, zvres = reference["true_flavour"] == 4, runs["ZVRES"]["jets"]
+    base = zvres["CTag"][matching_rows(zvres, reference)]
+    print(f"  c AUC, ZVRES with its nets: {with_error(base, None, charm)}")
+    for name in list(runs)[1:]:
+        jets = runs[name]["jets"]
+        odds = jets["ChainCharmOdds"] - np.logaddexp(0, jets["ChainBottomOdds"])
+        print(
+            f"    gain of {name}: {with_error(odds[matching_rows(jets, reference)], base, charm)}"
+        )
+
+
 def compare_collision_points(ours: dict[str, np.ndarray], theirs: np.ndarray) -> None:
     for axis in "xyz":
         truth = theirs[f"true_pv_{axis}"]
@@ -63,7 +76,7 @@ def main() -> None:
         print(f"{sample}: jets with a vertex of two tracks or more")
         reference = results(sample, "jets")
         runs = {
-            "ZVRES": tables("find-vertices", sample, []),
+            "ZVRES": tables("flavour-tag", sample, []),
             "chain": tables("find-vertices-chain", sample, sys.argv[1:]),
         }
         if sample != "dst6":
@@ -73,6 +86,7 @@ def main() -> None:
         compare_rates(
             {"LCFIPlus": reference["lcfiplus_nvtx"] > 0} | found, reference["true_flavour"]
         )
+        compare_charm_tags(runs, reference)
         if sample != "dst6":
             events = runs["chain with the beam spot"]["events"]
             compare_collision_points(events, results(sample, "events"))

@@ -132,7 +132,7 @@ def _losses(nets: Any, lessons: Lessons, rows: np.ndarray) -> list[Any]:
 
 
 class _Differentiable(NamedTuple):
-    """A scipy sparse matrix that multiplies tensors, several times as fast as torch's own."""
+    """A scipy sparse matrix that multiplies tensors, and passes their gradients back."""
 
     matrix: Any
 
