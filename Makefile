@@ -18,17 +18,25 @@ lint: $(VENV)/.extras
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The shipped globaltag, rebuilt from simulation into build/conditions.
+# Rebuilds the payloads of the shipped globaltag in conditions/, from simulation.
 FINDERS = zvres zvmst zvkin chain
 SAMPLES ?= build/samples
+SHIP = $(BIN)/python tools/ship_payload.py $@
 
 weights: $(FINDERS:%=build/flavour-nets-%.weights)
-	$(BIN)/python tools/write_shipped_tag.py build/conditions $^
 
 build/flavour-nets-%.weights: | $(VENV)/.extras
 	mkdir -p build $(SAMPLES)
 	$(BIN)/python -m billfish_processors.flavour.training $@ --samples $(SAMPLES) \
 		--finder $(patsubst %-zvres,%,find-vertices-$*)
+	$(SHIP)
+
+build/flavour-nets-chain.weights: | build/decay-chain-assignment.weights
+
+build/decay-chain-assignment.weights: | $(VENV)/.extras
+	mkdir -p build $(SAMPLES)
+	$(BIN)/python -m billfish_processors.vertexing.decay_chain.training $@ --samples $(SAMPLES)
+	$(SHIP)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,4 +1,5 @@
 description: Find each jet's b and c decay points, also those of one track, with DecayChainFinder.
+globaltags: [ild]
 
 processors:
   - include: prepare-jets

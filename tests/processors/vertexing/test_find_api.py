@@ -18,11 +18,6 @@ every_finder = pytest.mark.parametrize("finder", FINDERS)
 B, D = 2.0 * AXIS, 5.0 * AXIS
 
 
-def all_finders_but(failing, reason):
-    expected = pytest.param(failing, marks=pytest.mark.xfail(reason=reason))
-    return pytest.mark.parametrize("finder", [expected if f == failing else f for f in FINDERS])
-
-
 def assert_sound(found):
     for values in (found.position, found.chi2, found.ndf, found.probability, found.mass):
         assert np.isfinite(values).all()
@@ -58,7 +53,7 @@ def test_b_and_d_get_their_own_tracks_nearest_first(finder):
     assert np.mean(rank == [-1] * 4 + [0] * 3 + [1] * 3) > 0.9
 
 
-@all_finders_but("chain", "its network splits a decay in so crowded a jet")
+@every_finder
 def test_a_decay_is_found_among_a_hundred_tracks(finder):
     found = found_in([chain(np.random.default_rng(14), (B, 5), prompt=95)], finder)
     assert_sound(found)

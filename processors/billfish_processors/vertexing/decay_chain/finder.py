@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import billfish as bf
 from billfish_processors.settings import kernel_settings
-from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS, CONTRACT
+from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS, PAYLOAD
 from billfish_processors.vertexing.finder import VertexFinder
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class DecayChainFinder(VertexFinder):
         "The jets to search.",
         sets={"NumVertices": "Vertices of the jet, the primary counting as one."} | CHAIN_INPUTS,
     )
-    network: str | None = bf.payload(None, "A payload to use in place of the shipped network.")
+    network: str = bf.payload(PAYLOAD, "The payload that holds the assignment network.")
     min_link: float = bf.parameter(
         0.3, "Groups of tracks join if their pairs share a decay with this mean chance.", gt=0, le=1
     )
@@ -50,13 +50,9 @@ class DecayChainFinder(VertexFinder):
     _network: Any = None
 
     def begin_run(self, run: "Run") -> None:
-        from billfish.mva.weightfile import Weightfile
-        from billfish_processors.vertexing.decay_chain.network import AssignmentNetwork
+        from billfish_processors.vertexing.decay_chain.network import load_network
 
-        if self.network is not None:
-            payload = run.payload(self.network)
-            nets = Weightfile.load(payload, (CONTRACT,))
-            self._network = AssignmentNetwork(nets, f"The {payload}")
+        self._network = load_network(run.payload(self.network))
 
     def find(self, jets: "Jets", found: "Found") -> None:
         from billfish_processors.vertexing.decay_chain.assembly import ChainSettings

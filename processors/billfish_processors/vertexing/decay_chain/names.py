@@ -5,6 +5,7 @@ Each feature has a width: below that size it enters linearly, and above by its l
 
 #: The version of these definitions and of the network's wiring. Raise it when either changes.
 CONTRACT = 1
+PAYLOAD = "decay-chain-assignment"
 
 #: Lengths are in mm and momenta in GeV. All is measured from the IP and the jet axis.
 TRACK_FEATURES = {

@@ -5,13 +5,15 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 import billfish as bf
+from billfish.conditions.folder import Folder
+from billfish.conditions.run import Payload
+from billfish.locations import shipped_folder
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.preprocessing import input_matrix
 from billfish.mva.weightfile import Weightfile
@@ -21,6 +23,7 @@ from billfish_processors.vertexing.decay_chain.names import (
     CONTRACT,
     ORIGINS,
     PAIR_FEATURES,
+    PAYLOAD,
     TRACK_FEATURES,
 )
 
@@ -131,10 +134,17 @@ class AssignmentNetwork:
         return session.run(None, {session.get_inputs()[0].name: np.hstack(blocks)})[0]
 
 
+@functools.lru_cache(maxsize=4)
+def load_network(payload: Payload) -> AssignmentNetwork:
+    return AssignmentNetwork(Weightfile.load(payload, (CONTRACT,)), f"The {payload}")
+
+
 @functools.cache
 def shipped_network() -> AssignmentNetwork:
-    path = Path(__file__).with_name("assignment.weights")
-    return AssignmentNetwork(Weightfile.load(path, (CONTRACT,)), str(path))
+    """For use outside a job, where there are no runs and no globaltags."""
+    folder = Folder(shipped_folder("conditions"))
+    (entry,) = (entry for entry in folder.tag("ild").entries if entry.payload == PAYLOAD)
+    return AssignmentNetwork(Weightfile.load(folder.read(entry), (CONTRACT,)), PAYLOAD)
 
 
 def _shares(scores: np.ndarray) -> np.ndarray:
