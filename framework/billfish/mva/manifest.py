@@ -1,6 +1,6 @@
 """The manifest inside a weightfile. A change to these classes needs a new format version."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pydantic
 
@@ -46,6 +46,23 @@ class ModelRecord(_Record):
         return self
 
 
+class ArrayRecord(_Record):
+    """Little-endian numbers in C order."""
+
+    file: str
+    dtype: Literal["bool", "int64", "float32", "float64"]
+    shape: list[Annotated[int, pydantic.Field(ge=0, lt=2**31)]] = pydantic.Field(max_length=16)
+    sha256: str
+
+
+class GraphRecord(_Record):
+    file: str
+    columns: dict[str, list[str]]
+    check_inputs: dict[str, ArrayRecord]
+    check_outputs: dict[str, ArrayRecord]
+    training: dict[str, Any]
+
+
 class _Versioned(pydantic.BaseModel):
     format: int = pydantic.Field(ge=1)
 
@@ -54,10 +71,14 @@ class Manifest(_Record):
     format: int
     contract: int = pydantic.Field(ge=1)
     training: dict[str, Any]
-    models: list[ModelRecord] = pydantic.Field(min_length=1)
+    models: list[ModelRecord]
+    graphs: dict[str, GraphRecord] = {}
+    tables: dict[str, ArrayRecord] = {}
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> "Manifest":
+        if not (self.models or self.graphs or self.tables):
+            raise ValueError("it lists no models, graphs or tables")
         _check_unique([model.name for model in self.models], "model")
         _check_unique([model.file for model in self.models], "file")
         return self

@@ -109,11 +109,22 @@ class Model:
                 f"{self._where} has {expected.size} check outputs where {found.size} are needed."
             )
         expected = expected.reshape(found.shape)
-        wrong = np.argwhere(~np.isclose(found, expected, CHECK_TOLERANCE, CHECK_TOLERANCE))
-        if len(wrong):
-            row, output = wrong[0]
-            raise BillfishError(
-                f"{self._where} fails its check: for check row {row}, {self.outputs[output]!r} is "
-                f"{found[row, output]:.7g} where {expected[row, output]:.7g} was recorded."
-            )
+        for index, output in enumerate(self.outputs):
+            compare_checks(found[:, index], expected[:, index], output, self._where)
         return expected
+
+
+def compare_checks(found: np.ndarray, expected: np.ndarray, output: str, where: str) -> None:
+    """Raise if an output differs from its recorded check values."""
+    if found.shape != expected.shape:
+        raise BillfishError(
+            f"{where} fails its check: {output!r} has the shape {found.shape} where "
+            f"{expected.shape} was recorded."
+        )
+    close = np.isclose(found, expected, CHECK_TOLERANCE, CHECK_TOLERANCE, equal_nan=True)
+    if not close.all():
+        place = tuple(np.argwhere(~close)[0])
+        raise BillfishError(
+            f"{where} fails its check: for check row {', '.join(map(str, place))}, {output!r} is "
+            f"{found[place]:.7g} where {expected[place]:.7g} was recorded."
+        )

@@ -3,35 +3,47 @@
 import functools
 import json
 import logging
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from billfish.conditions.files import check_size, read_file, write_file
 from billfish.conditions.run import Payload
 from billfish.errors import BillfishError, MissingName, suggestion
 from billfish.mva.archive import first_member, pack, unpack
-from billfish.mva.manifest import (
-    FORMAT,
-    MANIFEST,
-    MAX_MANIFEST_BYTES,
-    FeatureRecord,
-    Manifest,
-    ModelRecord,
-    OutputRecord,
-    parse_manifest,
-)
+from billfish.mva.graph import Graph
+from billfish.mva.manifest import FORMAT, MANIFEST, MAX_MANIFEST_BYTES, Manifest, parse_manifest
+from billfish.mva.members import Members, numeric
 from billfish.mva.model import Model
+from billfish.mva.records import graph_record, model_record, read_graph, read_model
 
 log = logging.getLogger("billfish.mva")
 
 
-class Weightfile(Mapping[str, Model]):
-    """Models by name.
+_ALWAYS = ("training", "models")
+_Part = TypeVar("_Part")
+
+
+class Parts(dict[str, _Part]):
+    """A weightfile's parts of one kind, which names the file if one is asked for in vain."""
+
+    def __init__(self, kind: str, parts: Mapping[str, _Part] | None) -> None:
+        super().__init__(parts or {})
+        self.kind, self.where = kind, "The weightfile"
+
+    def __missing__(self, name: str) -> _Part:
+        raise MissingName(f"{self.where} has no {self.kind} {name!r}. {suggestion(name, self)}")
+
+
+class Weightfile(Mapping[str, Any]):
+    """Models by name, with `graphs` (ONNX with many inputs) and `tables` (arrays) beside them.
+
+        Weightfile(tables={"edges": edges, "counts": counts}).save(path)
+        Weightfile.load(run.payload(name)).tables["edges"]
 
     `contract` is the version of what the features and outputs mean, which the processor that
     applies the models defines. `training` is JSON data on what they share, such as the sample.
@@ -39,17 +51,23 @@ class Weightfile(Mapping[str, Model]):
 
     def __init__(
         self,
-        models: Mapping[str, Model],
+        models: Mapping[str, Model] | None = None,
         *,
+        graphs: Mapping[str, Graph] | None = None,
+        tables: Mapping[str, ArrayLike] | None = None,
         contract: int = 1,
         training: Mapping[str, Any] | None = None,
     ) -> None:
-        self._models = dict(models)
+        self._models = Parts("model", models)
+        self.graphs = Parts("graph", graphs)
+        arrays = {
+            name: numeric(each, f"The table {name!r}") for name, each in (tables or {}).items()
+        }
+        self.tables = Parts("table", arrays)
         self.contract = contract
         self.training = dict(training or {})
         #: The format version of the file that it came from.
         self.format = FORMAT
-        self._where = "The weightfile"
 
     @staticmethod
     def load(
@@ -69,30 +87,42 @@ class Weightfile(Mapping[str, Model]):
 
     def to_bytes(self) -> bytes:
         """The file, the same to the bit for the same models and records."""
-        records = [_record(name, index, self[name]) for index, name in enumerate(self)]
+        members = Members()
         manifest = Manifest(
-            format=FORMAT, contract=self.contract, training=self.training, models=records
+            format=FORMAT,
+            contract=self.contract,
+            training=self.training,
+            models=[model_record(name, model, members) for name, model in self.items()],
+            graphs={name: graph_record(graph, members) for name, graph in self.graphs.items()},
+            tables=members.add_arrays(self.tables),
         )
-        text = json.dumps(manifest.model_dump(), indent=1, allow_nan=False, default=_plain).encode()
+        # Kinds of part that it lacks are left out.
+        keys = {
+            key: value for key, value in manifest.model_dump().items() if value or key in _ALWAYS
+        }
+        text = json.dumps(keys, indent=1, allow_nan=False, default=_plain).encode()
         check_size(len(text), "The weightfile's manifest", MAX_MANIFEST_BYTES)
-        return pack({MANIFEST: text} | {r.file: self[r.name].onnx for r in records})
+        return pack({MANIFEST: text} | members.files)
 
     def save(self, path: str | Path) -> None:
         write_file(Path(path), self.to_bytes())
 
-    def __getitem__(self, name: str) -> Model:
-        if name not in self._models:
-            raise MissingName(f"{self._where} has no model {name!r}. {suggestion(name, self)}")
+    def __getitem__(self, name: str) -> Any:
         return self._models[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._models)
 
+    def __bool__(self) -> bool:
+        """True even if it holds only graphs or tables."""
+        return True
+
     def __len__(self) -> int:
         return len(self._models)
 
     def __repr__(self) -> str:
-        return f"<Weightfile, contract {self.contract}: {', '.join(self)}>"
+        names = ", ".join([*self, *self.graphs, *self.tables])
+        return f"<Weightfile, contract {self.contract}: {names}>"
 
 
 def is_weightfile(data: bytes) -> bool:
@@ -113,9 +143,19 @@ def _load(data: bytes, where: str, contracts: tuple[int, ...] | None) -> Weightf
     manifest = parse_manifest(members[MANIFEST], where)
     if contracts is not None:
         _check_contract(manifest.contract, contracts, where)
-    models = {record.name: _model(record, members, where) for record in manifest.models}
-    weightfile = Weightfile(models, contract=manifest.contract, training=manifest.training)
-    weightfile.format, weightfile._where = manifest.format, where
+    files = Members(members)
+    weightfile = Weightfile(
+        {record.name: read_model(record, files, where) for record in manifest.models},
+        graphs={
+            name: read_graph(record, files, f"{where}: graph {name!r}")
+            for name, record in manifest.graphs.items()
+        },
+        tables=files.arrays(manifest.tables, f"{where}: table"),
+        contract=manifest.contract,
+        training=manifest.training,
+    )
+    weightfile.format = manifest.format
+    weightfile._models.where = weightfile.graphs.where = weightfile.tables.where = where
     return weightfile
 
 
@@ -135,44 +175,6 @@ def _check_contract(version: int, supported: tuple[int, ...], where: str) -> Non
         log.warning("%s, which still works; the current one is %d.", found, current)
 
 
-def _model(record: ModelRecord, members: Mapping[str, bytes], where: str) -> Model:
-    where = f"{where}: model {record.name!r}"
-    if record.file not in members:
-        raise BillfishError(f"{where} refers to {record.file!r}, which is not in the weightfile.")
-    return Model(
-        members[record.file],
-        {feature.name: feature.preprocessing for feature in record.features},
-        [output.name for output in record.outputs],
-        {feature.name: np.array(feature.check, np.float64) for feature in record.features},
-        np.transpose([output.check for output in record.outputs]),
-        record.training,
-        where=where,
-    )
-
-
 def _plain(value: Any) -> Any:
     """Training records often hold numpy's numbers and paths."""
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else os.fspath(value)
-
-
-def _record(name: str, index: int, model: Model) -> ModelRecord:
-    features = [
-        FeatureRecord(
-            name=feature,
-            preprocessing=step,
-            check=[None if math.isnan(x) else x for x in model.check_inputs[feature].tolist()],
-        )
-        for feature, step in model.preprocessing.items()
-    ]
-    outputs = [
-        OutputRecord(name=output, check=check)
-        for output, check in zip(model.outputs, model.check_outputs.T.tolist(), strict=True)
-    ]
-    return ModelRecord(
-        name=name,
-        kind="onnx",
-        file=f"models/{index}.onnx",
-        features=features,
-        outputs=outputs,
-        training=model.training,
-    )
