@@ -1,4 +1,4 @@
-"""Durham clustering of many events at once, through FastJet."""
+"""Durham and anti-kT clustering of many events at once, through FastJet."""
 
 import awkward as ak
 import fastjet
@@ -18,11 +18,9 @@ def durham_jets(momenta: np.ndarray, offsets: np.ndarray, njets: int) -> np.ndar
     jet = np.arange(len(momenta)) - np.repeat(offsets[:-1], np.diff(offsets))
     crowded_offsets, rows = pick_lists(offsets, np.flatnonzero(np.diff(offsets) > njets))
     if len(rows):
-        columns = [ak.contents.NumpyArray(momenta[rows, axis]) for axis in range(4)]
-        particles = ak.contents.RecordArray(columns, ["px", "py", "pz", "E"])
-        events = ak.Array(ak.contents.ListOffsetArray(ak.index.Index64(crowded_offsets), particles))
         sequence = fastjet.ClusterSequence(
-            events, fastjet.JetDefinition0Param(fastjet.ee_kt_algorithm)
+            _events(momenta, rows, crowded_offsets),
+            fastjet.JetDefinition0Param(fastjet.ee_kt_algorithm),
         )
         members = ak.flatten(sequence.exclusive_jets_constituent_index(njets))
         sizes = ak.to_numpy(ak.num(members))
@@ -30,6 +28,41 @@ def durham_jets(momenta: np.ndarray, offsets: np.ndarray, njets: int) -> np.ndar
         event_start = crowded_offsets[jet_of_member // njets]
         jet[rows[event_start + ak.to_numpy(ak.flatten(members))]] = jet_of_member % njets
     return jet
+
+
+def anti_kt_jets(
+    momenta: np.ndarray, offsets: np.ndarray, radius: float, min_pt: float, max_eta: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each particle's jet as a row of the whole batch or -1, and the jets' offsets by event.
+
+    The jets of an event come by falling pT.
+    """
+    jet = np.full(len(momenta), -1)
+    if not len(momenta):
+        return jet, np.zeros_like(offsets)
+    sequence = fastjet.ClusterSequence(
+        _events(momenta, np.arange(len(momenta)), offsets),
+        fastjet.JetDefinition(fastjet.antikt_algorithm, radius),
+    )
+    by_event = sequence.constituent_index(min_pt)
+    event = np.repeat(np.arange(len(offsets) - 1), ak.to_numpy(ak.num(by_event)))
+    members = ak.flatten(by_event)
+    found = np.repeat(np.arange(len(event)), ak.to_numpy(ak.num(members)))
+    rows = offsets[event[found]] + ak.to_numpy(ak.flatten(members))
+    px, py, pz = (np.bincount(found, momenta[rows, axis], len(event)) for axis in range(3))
+    pt = np.hypot(px, py)
+    order = np.lexsort((-pt, event))
+    order = order[(abs(pz) <= pt * np.sinh(max_eta))[order]]
+    place = np.full(len(event), -1)
+    place[order] = np.arange(len(order))
+    jet[rows] = place[found]
+    return jet, np.searchsorted(event[order], np.arange(len(offsets)))
+
+
+def _events(momenta: np.ndarray, rows: np.ndarray, offsets: np.ndarray) -> ak.Array:
+    columns = [ak.contents.NumpyArray(momenta[rows, axis]) for axis in range(4)]
+    particles = ak.contents.RecordArray(columns, ["px", "py", "pz", "E"])
+    return ak.Array(ak.contents.ListOffsetArray(ak.index.Index64(offsets), particles))
 
 
 def by_falling_energy(

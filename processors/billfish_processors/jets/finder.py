@@ -1,5 +1,7 @@
 """JetFinder."""
 
+from typing import Literal
+
 import numpy as np
 
 import billfish as bf
@@ -9,14 +11,19 @@ _FOUR_MOMENTUM = ("px", "py", "pz", "energy")
 
 
 class JetFinder(bf.KernelProcessor):
-    """Cluster each event into a fixed number of Durham jets, ordered by falling energy.
+    """Cluster each event into a fixed number of Durham jets, or into anti-kT jets.
 
-    An event with fewer particles than that gets one jet for each.
+    Durham jets come by falling energy, and an event with too few particles gets one jet for each.
+    Anti-kT jets come by falling pT.
     """
 
     particles: bf.Reads = bf.reads("Particles", bf.Particle, "The particles to cluster.")
     jets: bf.Writes = bf.writes("Jets", bf.Particle, "The jets; their daughters are the particles.")
-    njets: int = bf.parameter(2, "Jets an event.", ge=1, le=10_000)
+    algorithm: Literal["durham", "anti_kt"] = bf.parameter("durham", "For e+e-, or for protons.")
+    njets: int = bf.parameter(2, "For durham: jets an event.", ge=1, le=10_000)
+    radius: float = bf.parameter(0.5, "For anti_kt: R, in rapidity and azimuth.", gt=0, le=10)
+    min_pt: float = bf.parameter(30.0, "For anti_kt: the lowest pT of a jet, GeV.", ge=0)
+    max_eta: float = bf.parameter(10.0, "For anti_kt: the largest |η| of a jet.", gt=0, le=100)
     existing: bf.Reads | None = bf.reads(
         None, bf.Particle, "Take these jets of the input as they are, and cluster nothing."
     )
@@ -25,8 +32,6 @@ class JetFinder(bf.KernelProcessor):
         if self.existing is not None:
             batch[self.jets] = batch[self.existing]
             return
-        from billfish_processors.jets.clustering import by_falling_energy, durham_jets
-
         particles = batch[self.particles]
         momenta = particles.stack(*_FOUR_MOMENTUM)
         # Far above any real energy, and low enough that squares stay finite.
@@ -34,8 +39,9 @@ class JetFinder(bf.KernelProcessor):
         self.counts["particles left out for a momentum that is not finite"] += int(np.sum(~sound))
         rows, offsets = np.flatnonzero(sound), keep_items(particles.offsets, sound)
         momenta = momenta.take(rows, axis=0)
-        jet = durham_jets(momenta, offsets, self.njets)
-        jet, jet_offsets = by_falling_energy(jet, momenta[:, 3], offsets, self.njets)
+        jet, jet_offsets = self._cluster(momenta, offsets)
+        if np.any(jet < 0):
+            rows, momenta, jet = rows[jet >= 0], momenta[jet >= 0], jet[jet >= 0]
 
         total = jet_offsets[-1]
         columns = {
@@ -49,3 +55,11 @@ class JetFinder(bf.KernelProcessor):
         batch[self.jets] = bf.Collection(
             bf.Particle, jet_offsets, columns, {"daughters": daughters}
         )
+
+    def _cluster(self, momenta: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        from billfish_processors.jets.clustering import anti_kt_jets, by_falling_energy, durham_jets
+
+        if self.algorithm == "anti_kt":
+            return anti_kt_jets(momenta, offsets, self.radius, self.min_pt, self.max_eta)
+        jet = durham_jets(momenta, offsets, self.njets)
+        return by_falling_energy(jet, momenta[:, 3], offsets, self.njets)

@@ -12,7 +12,7 @@ from billfish.steering.values import validated
 from billfish.steering.yaml_text import parse_file
 
 #: The files in cards/.
-ShippedCard = Literal["ild"]
+ShippedCard = Literal["ild", "cms"]
 
 Length = Annotated[float, pydantic.Field(gt=0, le=1e5)]
 Amount = Annotated[float, pydantic.Field(ge=0, le=1e5)]

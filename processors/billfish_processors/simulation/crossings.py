@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from billfish.kernels import kernel
-from billfish_processors.simulation.layout import MAIN_TRACKER, MainTracker
+from billfish_processors.simulation.layout import MAIN_TRACKER, RINGS, SECTORS, MainTracker
 from billfish_processors.simulation.trajectory import (
     Path,
     arc_at_end,
     arc_at_radius,
     incidence,
+    point_at,
     radius_at,
 )
 
@@ -93,7 +94,22 @@ def _add_surface(
     crossing["weight_v"] = 1 / surface["sigma_v"] ** 2
     crossing["efficiency"] = surface["efficiency"]
     crossing["is_disc"], crossing["system"] = surface["is_disc"], surface["system"]
+    if surface["is_misaligned"]:
+        module = _module_at(path, arc, radius, surface)
+        crossing["shift_u"] = surface["shift_u"][module]
+        crossing["shift_v"] = surface["shift_v"][module]
     return count + 1
+
+
+@kernel
+def _module_at(path: Path, arc: float, radius: float, surface: np.void) -> int:
+    x, y, z = point_at(path, arc)
+    # From -1 to 1 along a barrel, or from the rim of the disc at -z to that of the one at +z.
+    place = z / surface["high"]
+    if surface["is_disc"]:
+        place = math.copysign((radius - surface["low"]) / (surface["high"] - surface["low"]), z)
+    ring = min(int((place + 1) / 2 * RINGS), RINGS - 1)
+    return ring * SECTORS + int((math.atan2(y, x) / math.pi + 1) / 2 * SECTORS) % SECTORS
 
 
 @kernel
@@ -105,4 +121,5 @@ def _inserted(path: Path, arc: float, radius: float, crossings: np.ndarray, coun
     crossing = crossings[count]
     crossing["arc"], crossing["radius"] = arc, radius
     crossing["cos_psi"], crossing["sin_psi"] = incidence(path, arc, radius)
+    crossing["shift_u"] = crossing["shift_v"] = 0.0
     return crossing

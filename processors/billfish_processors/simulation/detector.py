@@ -8,7 +8,7 @@ import numpy as np
 import billfish as bf
 from billfish_processors.simulation import layout
 from billfish_processors.simulation.card import ShippedCard, load_card
-from billfish_processors.simulation.geometry import kernel_geometry
+from billfish_processors.simulation.geometry import kernel_geometry, misalign
 from billfish_processors.simulation.records import (
     generated_records,
     particle_collection,
@@ -40,6 +40,10 @@ class DetectorSimulation(bf.KernelProcessor):
     scattering_scale: float = bf.parameter(
         1.0, "Multiplies true scattering angles, unknown to the track fit.", ge=0, le=10
     )
+    misalignment: float = bf.parameter(
+        0.0, "Gaussian width of each module's shifts, unknown to the track fit, mm.", ge=0, le=10
+    )
+    misalignment_seed: int = bf.parameter(0, "Fixes those shifts, whatever the job's seed.", ge=0)
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
@@ -50,6 +54,7 @@ class DetectorSimulation(bf.KernelProcessor):
         self._surfaces, self._detector = kernel_geometry(
             card, field, self.resolution_scale, self.material_scale, self.scattering_scale
         )
+        misalign(self._surfaces, self.misalignment, self.misalignment_seed)
 
     def process_batch(self, batch: bf.Batch) -> None:
         generated = batch[self.generated]

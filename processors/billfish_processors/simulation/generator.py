@@ -1,4 +1,4 @@
-"""The processor that makes e+e- collisions."""
+"""The processor that makes collisions."""
 
 import functools
 from typing import Annotated, Any, Literal
@@ -19,6 +19,7 @@ _PROCESSES = {
     "zh": "HiggsSM:ffbar2HZ",
     "ttbar": "Top:ffbar2ttbar(s:gmZ)",
 }
+_PROTON_TOP_PAIRS = ("Top:gg2ttbar", "Top:qqbar2ttbar")
 #: The sum of the masses that Pythia gives the products, GeV.
 _THRESHOLDS = {"qq": 10.0, "zh": 216.2, "ttbar": 346.0}
 #: Decays by name, as the codes of the particles that they make.
@@ -35,7 +36,7 @@ Width = Annotated[float, pydantic.Field(ge=0, le=1000)]
 
 
 class EventGenerator(bf.Processor):
-    """Generate e+e- collisions with Pythia 8: quark pairs, ZH or top pairs."""
+    """Generate collisions with Pythia 8: quark pairs, ZH or top pairs."""
 
     generates = True
     sets_on_event = {key: f"True collision point along {key[-1]}, mm." for key in _TRUE_IP}
@@ -44,6 +45,7 @@ class EventGenerator(bf.Processor):
     reaction: Literal["qq", "zh", "ttbar"] = bf.parameter(
         "qq", "Z/γ* to a quark pair, Higgs-strahlung, or a top pair."
     )
+    beams: Literal["ee", "pp"] = bf.parameter("ee", "e+e-, or for ttbar protons without pile-up.")
     energy: float = bf.parameter(91.1876, "Centre-of-mass energy, GeV.", gt=0, le=1e5)
     isr: bool = bf.parameter(False, "Whether the beams radiate photons before they collide.")
     quarks: list[Literal["d", "u", "s", "c", "b"]] | None = bf.parameter(
@@ -71,6 +73,11 @@ class EventGenerator(bf.Processor):
                     f"{self.name}: {choice} applies to the reaction {reaction}, "
                     f"not to {self.reaction}."
                 )
+        if self.beams == "pp" and (self.reaction != "ttbar" or self.isr):
+            raise bf.BillfishError(
+                f"{self.name}: proton beams take only the reaction ttbar, and no isr: "
+                "their partons always radiate."
+            )
         if self.energy <= _THRESHOLDS[self.reaction]:
             raise bf.BillfishError(
                 f"{self.name}: {self.reaction} needs an energy above "
@@ -111,12 +118,14 @@ class EventGenerator(bf.Processor):
         return events
 
     def _pythia_settings(self) -> list[str]:
+        protons = self.beams == "pp"
+        processes = _PROTON_TOP_PAIRS if protons else (_PROCESSES[self.reaction],)
         settings = [
-            "Beams:idA = 11",
-            "Beams:idB = -11",
+            f"Beams:idA = {2212 if protons else 11}",
+            f"Beams:idB = {2212 if protons else -11}",
             f"Beams:eCM = {self.energy}",
             f"PDF:lepton = {'on' if self.isr else 'off'}",
-            f"{_PROCESSES[self.reaction]} = on",
+            *(f"{process} = on" for process in processes),
         ]
         decays = {
             23: (self.quarks or _HADRONIC) if self.reaction == "qq" else self.z_decays,

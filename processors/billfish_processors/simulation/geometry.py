@@ -8,6 +8,7 @@ from billfish_processors.simulation import layout
 from billfish_processors.simulation.card import Barrel, Card, Disc
 
 _SYSTEMS = {"vertex": layout.VERTEX, "forward": layout.FORWARD, "outer": layout.OUTER}
+_ALIGNED = (False, 0.0, 0.0)
 
 
 def kernel_geometry(
@@ -21,7 +22,7 @@ def kernel_geometry(
     calorimeters = card.calorimeters
     pipe = Barrel(**dict(card.beam_pipe), half_length=calorimeters.half_length)
     layers: list[Barrel | Disc] = [pipe, *card.barrels, *card.discs]
-    surfaces = np.array([_surface(layer) for layer in layers], layout.SURFACE)
+    surfaces = np.array([(*_surface(layer), *_ALIGNED) for layer in layers], layout.SURFACE)
     surfaces["material"] *= material_scale
     surfaces["sigma_u"] *= resolution_scale
     surfaces["sigma_v"] *= resolution_scale
@@ -37,6 +38,14 @@ def kernel_geometry(
         layout.Identification(**dict(card.lepton_id.electrons)),
         layout.Identification(**dict(card.lepton_id.muons)),
     )
+
+
+def misalign(surfaces: np.ndarray, width: float, seed: int) -> None:
+    """Shift each module along both of its coordinates, by a Gaussian of this width in mm."""
+    random = np.random.default_rng(seed)
+    surfaces["is_misaligned"] = width > 0
+    for shift in ("shift_u", "shift_v"):
+        surfaces[shift] = random.normal(0.0, width, surfaces[shift].shape)
 
 
 def _surface(layer: Barrel | Disc) -> tuple[float, ...]:

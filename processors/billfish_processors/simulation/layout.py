@@ -17,17 +17,25 @@ def _record(floats: str, integers: str = "", **arrays: int) -> np.dtype:
     )
 
 
+#: A layer's modules: so many in azimuth, times so many along z or across both of its discs.
+SECTORS, RINGS = 18, 8
+
 #: A barrel at radius `position` with |z| up to `high`, or two discs at z = ±`position` with
 #: radii from `low` to `high`. u is along rφ; v is along z on a barrel and along r on a disc.
+#: The hits of each module are off by its shifts.
 SURFACE = _record(
-    "position low high material nuclear_ratio sigma_u sigma_v efficiency", "is_disc system"
+    "position low high material nuclear_ratio sigma_u sigma_v efficiency",
+    "is_disc system is_misaligned",
+    shift_u=SECTORS * RINGS,
+    shift_v=SECTORS * RINGS,
 )
 
 #: Where a helix meets a surface, or a stretch of the main tracker that stands for many rows.
 #: `arc` is measured in xy from the perigee, psi is the angle in xy from the radial direction,
 #: `material` is along the path and spread over `rows`, and a weight is an inverse variance.
 CROSSING = _record(
-    "arc radius cos_psi sin_psi material rows nuclear_ratio weight_u weight_v efficiency",
+    "arc radius cos_psi sin_psi material rows nuclear_ratio weight_u weight_v efficiency "
+    "shift_u shift_v",
     "is_disc system",
 )
 

@@ -181,8 +181,8 @@ def _measure(
         u = _near_prediction(along_u, crossing["weight_u"], distance * math.cos(azimuth), work)
         v = _near_prediction(along_v, crossing["weight_v"], distance * math.sin(azimuth), work)
     else:
-        u = np.random.standard_normal() / math.sqrt(crossing["weight_u"])
-        v = np.random.standard_normal() / math.sqrt(crossing["weight_v"])
+        u = crossing["shift_u"] + np.random.standard_normal() / math.sqrt(crossing["weight_u"])
+        v = crossing["shift_v"] + np.random.standard_normal() / math.sqrt(crossing["weight_v"])
     state, row_u, row_v = work[0], along_u + (u,), along_v + (v,)
     for i in range(6):
         for j in range(6):

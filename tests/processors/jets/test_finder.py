@@ -8,14 +8,14 @@ from billfish.store.jagged import offsets_from_counts
 from billfish_processors.jets.finder import JetFinder
 
 
-def jets_of(events, njets):
+def jets_of(events, njets, **parameters):
     momenta = np.concatenate([np.reshape(event, (-1, 4)) for event in events])
     columns = dict(zip(("px", "py", "pz", "energy"), momenta.T, strict=True))
     offsets = offsets_from_counts([len(event) for event in events])
     batch = bf.Batch(
         range(len(events)), {"Particles": bf.Collection(bf.Particle, offsets, columns)}
     )
-    JetFinder(njets=njets).process_batch(batch)
+    JetFinder(njets=njets, **parameters).process_batch(batch)
     return [event["Jets"] for event in batch.events()]
 
 
@@ -57,3 +57,44 @@ def test_a_particle_with_a_nan_is_left_out_and_one_at_rest_is_kept():
         [j[3] for j in textbook_durham(momenta, 2)]
     )
     assert sum(len(jet.daughters) for jet in jets) == 9
+
+
+def textbook_anti_kt(momenta, radius):
+    def distance(pair):
+        a, b = (clusters[i] for i in pair)
+        softness = min(1 / (p[0] ** 2 + p[1] ** 2) for p in (a, b))
+        if pair[0] == pair[1]:
+            return softness
+        turn = np.angle((a[0] + 1j * a[1]) / (b[0] + 1j * b[1]))
+        rise = np.arctanh(a[2] / a[3]) - np.arctanh(b[2] / b[3])
+        return softness * (turn**2 + rise**2) / radius**2
+
+    clusters, jets = list(momenta), []
+    while clusters:
+        pairs = itertools.combinations_with_replacement(range(len(clusters)), 2)
+        first, second = min(pairs, key=distance)
+        if first == second:
+            jets.append(clusters.pop(first))
+        else:
+            clusters[first] = clusters[first] + clusters.pop(second)
+    return sorted(jets, key=lambda jet: -np.hypot(*jet[:2]))
+
+
+@pytest.mark.parametrize(("min_pt", "max_eta"), [(0, 10), (5, 1), (1000, 1)])
+def test_anti_kt_jets_equal_a_textbook_clustering(min_pt, max_eta):
+    random = np.random.default_rng(6)
+    events = [massless(random, count) for count in (0, 25, 1, 0, 18, 0)]
+    cuts = {"algorithm": "anti_kt", "radius": 0.7, "min_pt": min_pt, "max_eta": max_eta}
+    for momenta, jets in zip(events, jets_of(events, 2, **cuts), strict=True):
+        expected = [
+            jet
+            for jet in textbook_anti_kt(momenta, 0.7)
+            if (pt := np.hypot(*jet[:2])) > min_pt and abs(np.arcsinh(jet[2] / pt)) < max_eta
+        ]
+        np.testing.assert_allclose([(j.px, j.py, j.pz, j.energy) for j in jets], expected)
+        for jet in jets:
+            assert sum(part.energy for part in jet.daughters) == pytest.approx(jet.energy)
+
+
+def test_events_without_particles_have_no_anti_kt_jets():
+    assert [len(jets) for jets in jets_of([[], []], 2, algorithm="anti_kt")] == [0, 0]
