@@ -96,6 +96,6 @@ class FileIndex:
             _log.warning(
                 "%s: leaving out collections of types that billfish does not read: %s",
                 self.path,
-                ", ".join(unread),
+                ", ".join(map(repr, unread)),
             )
         return {name: layouts.TYPES[kind][0] for name, kind in found if kind in layouts.TYPES}
