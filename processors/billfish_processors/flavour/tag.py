@@ -36,12 +36,19 @@ class FlavourTagInputs(bf.KernelProcessor):
         None, bf.Vertex, "Where the attachment axis starts, if not at the primary vertex."
     )
     joint_probability: JointProbability = bf.parameter(JointProbability(), "JointProbRPhi and Z.")
+    significance_fit: str | None = bf.payload(None, "A payload that replaces joint_probability.")
     leading_tracks: LeadingTracks = bf.parameter(LeadingTracks(), "D0Significance1 and the like.")
     attachment: Attachment = bf.parameter(Attachment(), "The tracks that the next two use.")
     corrected_mass: CorrectedMass = bf.parameter(CorrectedMass(), "PTCorrectedMass.")
     vertex_probability: VertexProbability = bf.parameter(
         VertexProbability(), "SecondaryVertexProbability."
     )
+
+    def begin_run(self, run: "Run") -> None:
+        if self.significance_fit is not None:
+            from billfish_processors.flavour.significance_fit import fitted_parameters
+
+            self.joint_probability = fitted_parameters(run.payload(self.significance_fit))
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.flavour.chains import decay_chains
@@ -78,6 +85,7 @@ class FlavourTag(FlavourTagInputs):
     def begin_run(self, run: "Run") -> None:
         from billfish_processors.flavour.nets import load_nets
 
+        super().begin_run(run)
         self._nets = load_nets(run.payload(self.weights))
 
     def process_batch(self, batch: bf.Batch) -> None:
