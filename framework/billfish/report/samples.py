@@ -1,0 +1,139 @@
+"""The jets that a report describes, read from the tables of jobs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from billfish.errors import BillfishError, suggestion
+from billfish.io.input_path import InputPath
+from billfish.io.root import container
+from billfish.report.tags import FLAVOUR, FLAVOURS
+
+ALL = "all"
+VERTICES = "NumVertices"
+_MAX_CATEGORIES = 6
+
+
+@dataclass(frozen=True)
+class Sample:
+    label: str
+    files: tuple[str, ...]
+    columns: dict[str, np.ndarray]
+    #: The name and checksum of each payload that the jobs used.
+    payloads: frozenset[tuple[str, str]]
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.columns["weight"]
+
+    def among(self, truth: str, codes: Sequence[int]) -> np.ndarray:
+        """Which jets have one of these codes, of either sign, in a column that may be absent."""
+        if truth not in self.columns:
+            return np.zeros(len(self.weights), bool)
+        return np.isin(abs(self.columns[truth]), codes)
+
+    @cached_property
+    def flavours(self) -> dict[str, np.ndarray]:
+        """The jets of each true flavour that occurs, and those without one."""
+        masks = {name: self.among(FLAVOUR, codes) for name, codes in FLAVOURS.items()}
+        masks["no truth"] = ~np.any(list(masks.values()), axis=0)
+        return {name: mask for name, mask in masks.items() if mask.any()}
+
+    @cached_property
+    def kinematics(self) -> dict[str, np.ndarray]:
+        """`energy` and the size of `cos_theta`, as far as the table tells them."""
+        found = {
+            name: self.columns[name] for name in ("energy", "cos_theta") if name in self.columns
+        }
+        if "cos_theta" not in found and {"px", "py", "pz"} <= self.columns.keys():
+            px, py, pz = (self.columns[name] for name in ("px", "py", "pz"))
+            found["cos_theta"] = np.cos(np.arctan2(np.hypot(px, py), pz))
+        return {name: abs(values) for name, values in found.items()}
+
+    def categories(self, column: str) -> dict[str, np.ndarray]:
+        """All jets, and then those of each value of a column."""
+        masks = {ALL: np.ones(len(self.weights), bool)}
+        if (values := self.columns.get(column)) is None:
+            return masks
+        if column == VERTICES:
+            return masks | {
+                "no secondary": values == 1,
+                "1 secondary": values == 2,
+                "2+ secondaries": values > 2,
+            }
+        distinct = np.unique(values[np.isfinite(values)])
+        if len(distinct) > _MAX_CATEGORIES:
+            raise BillfishError(
+                f"{self.label}: --category {column} has {len(distinct)} values, "
+                f"and a report shows at most {_MAX_CATEGORIES}."
+            )
+        return masks | {f"{column} = {value:g}": values == value for value in distinct}
+
+    def central(self, max_cos_theta: float) -> "Sample":
+        if "cos_theta" not in self.kinematics:
+            raise BillfishError(f"{self.label}: --max-cos-theta needs cos_theta, or px, py and pz.")
+        keep = self.kinematics["cos_theta"] < max_cos_theta
+        if not keep.any():
+            raise BillfishError(f"{self.label}: no jet has |cos θ| below {max_cos_theta}.")
+        return replace(self, columns={name: each[keep] for name, each in self.columns.items()})
+
+
+def read_samples(
+    files: Sequence[str | Path], table: str, labels: Sequence[str], merge: bool
+) -> list[Sample]:
+    """A sample for each file, or one for all of them."""
+    samples = [_read(InputPath(file), table) for file in files]
+    if merge:
+        samples = [_merged(samples)]
+    for sample in samples:
+        if not sample.weights.sum() > 0:
+            lack = "weights that sum to 0 or less" if len(sample.weights) else "no rows"
+            raise BillfishError(f"{', '.join(sample.files)}: the table {table} has {lack}.")
+    if labels and len(labels) != len(samples):
+        raise BillfishError(f"give --label {len(samples)} time(s), once for each sample, or never.")
+    if not labels:
+        stems = Counter(sample.label for sample in samples)
+        labels = [each.label if stems[each.label] == 1 else each.files[0] for each in samples]
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise BillfishError(f"two samples are named {repeated[0]!r}. Give each its own --label.")
+    return [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
+
+
+def _read(path: InputPath, table: str) -> Sample:
+    with container.opened(path) as (directory, _):
+        tables = [name for name, kind in container.contents(directory).items() if kind == "TTree"]
+        if table not in tables:
+            raise BillfishError(
+                f"{path}: it has no table {table!r}. {suggestion(table, tables)} A report "
+                "takes the output of a tagging job, such as `billfish run flavour-tag`."
+            )
+        arrays: dict[str, Any] = directory[table].arrays(library="np")
+        payloads = container.provenance_in(directory).get("payloads", ())
+    columns = {
+        name: each.astype(float, copy=False) for name, each in arrays.items() if each.ndim == 1
+    }
+    if not columns:
+        raise BillfishError(f"{path}: the table {table} has no column of single numbers.")
+    weights = columns.setdefault("weight", np.ones(len(next(iter(columns.values())))))
+    if len(bad := np.flatnonzero(~np.isfinite(weights))):
+        raise BillfishError(f"{path}: row {bad[0]} of {table} has the weight {weights[bad[0]]}.")
+    used = frozenset((payload["name"], payload["checksum"]) for payload in payloads)
+    return Sample(Path(str(path)).stem, (str(path),), columns, used)
+
+
+def _merged(samples: list[Sample]) -> Sample:
+    names = dict.fromkeys(name for sample in samples for name in sample.columns)
+    columns = {
+        name: np.concatenate(
+            [each.columns.get(name, np.full(len(each.weights), np.nan)) for each in samples]
+        )
+        for name in names
+    }
+    files = tuple(file for sample in samples for file in sample.files)
+    payloads = frozenset().union(*(sample.payloads for sample in samples))
+    return Sample("merged" if len(samples) > 1 else samples[0].label, files, columns, payloads)
