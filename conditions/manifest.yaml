@@ -3,9 +3,10 @@ globaltags:
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.
-  digest: 86e55ae4ee292537ee3256fb1eec0bfd557a5feaf0180c4b65bfbc5e898980d4
+  digest: 5aa77971e69cb073e051c18df89845e71ed7adf3c68925598df7eb70631425db
   payloads:
   - {name: decay-chain-assignment, valid: '0,0,-1,-1', revision: 1, checksum: 2fdec7d60dbd22b25b328a50ff70ef1857ef5426c3d1652080118b6b60c361a9}
+  - {name: flavour-deep, valid: '0,0,-1,-1', revision: 1, checksum: de88343fa2c5091008dfa12b1023b0d2cbc815b111107ce5a8ba8a204c37d0ea}
   - {name: flavour-nets-chain, valid: '0,0,-1,-1', revision: 1, checksum: 34b236668e10e4d742ce1f99a57ae8b30572d12c58e0273429bf2e4abff67623}
   - {name: flavour-nets-zvkin, valid: '0,0,-1,-1', revision: 1, checksum: 8d68fe058cfc8a3b84ae1216b6690e31b01c5b49dd0448dddae26b1581ad2b93}
   - {name: flavour-nets-zvmst, valid: '0,0,-1,-1', revision: 1, checksum: c6db79663341e6a9a7af6a4fbb2e26a867aaa60576d5aad0e23c9ed99d158f54}

@@ -1,0 +1,1 @@
+"""The deep tagger: a network over the particles and vertices of a jet."""
