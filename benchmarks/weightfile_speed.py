@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from billfish.mva.network import train_network
+from billfish.mva import train_model
 from billfish.mva.weightfile import Weightfile
 
 FEATURES = 30
@@ -38,7 +38,7 @@ def main() -> None:
     features = {f"x{index}": column for index, column in enumerate(x)}
 
     start = time.process_time()
-    model = train_network(features, labels, None, validation)
+    model = train_model([{"type": "network"}], features, labels, None, validation)
     ideal = np.logaddexp(0, np.where(labels, -logit, logit))[validation].mean()
     print(
         f"{rows} rows of {FEATURES} features trained in {time.process_time() - start:.1f} s: "

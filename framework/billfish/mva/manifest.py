@@ -63,6 +63,54 @@ class GraphRecord(_Record):
     training: dict[str, Any]
 
 
+class StackFeatureRecord(_Record):
+    name: str
+    #: Its values in the check rows, end to end; null is missing.
+    check: list[float | None]
+    #: For a list, how many of them each row has.
+    counts: list[pydantic.NonNegativeInt] | None
+
+    @pydantic.model_validator(mode="after")
+    def _consistent(self) -> "StackFeatureRecord":
+        if self.counts is not None and sum(self.counts) != len(self.check):
+            raise ValueError("the counts do not add up to the number of check values")
+        return self
+
+
+class StepRecord(_Record):
+    #: Its declaration, with every default filled in.
+    settings: dict[str, Any]
+    arrays: dict[str, ArrayRecord]
+    model: ModelRecord | None
+
+
+class StackRecord(_Record):
+    classes: list[str] = pydantic.Field(min_length=2)
+    features: list[StackFeatureRecord] = pydantic.Field(min_length=1)
+    steps: list[StepRecord] = pydantic.Field(min_length=1)
+    outputs: list[str] = pydantic.Field(min_length=1)
+    check_outputs: list[list[float | None]] = pydantic.Field(min_length=1)
+    training: dict[str, Any]
+
+    @pydantic.model_validator(mode="after")
+    def _consistent(self) -> "StackRecord":
+        _check_unique([feature.name for feature in self.features], "feature")
+        if any(len(row) != len(self.outputs) for row in self.check_outputs):
+            raise ValueError("a row of check outputs is not as long as the list of outputs")
+        return self
+
+
+class Usage(_Record):
+    """What the MVA processor needs to apply the models to events."""
+
+    #: The expression of each feature. A feature that is not listed is its own expression.
+    variables: dict[str, str] = {}
+    #: The features that may be missing; null means all.
+    optional: list[str] | None = None
+    #: For each model that is not for every object, the cut that chooses its own.
+    where: dict[str, str] = {}
+
+
 class _Versioned(pydantic.BaseModel):
     format: int = pydantic.Field(ge=1)
 
@@ -72,14 +120,16 @@ class Manifest(_Record):
     contract: int = pydantic.Field(ge=1)
     training: dict[str, Any]
     models: list[ModelRecord]
+    stacks: dict[str, StackRecord] = {}
+    usage: Usage | None = None
     graphs: dict[str, GraphRecord] = {}
     tables: dict[str, ArrayRecord] = {}
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> "Manifest":
-        if not (self.models or self.graphs or self.tables):
+        if not (self.models or self.stacks or self.graphs or self.tables):
             raise ValueError("it lists no models, graphs or tables")
-        _check_unique([model.name for model in self.models], "model")
+        _check_unique([*(model.name for model in self.models), *self.stacks], "model")
         _check_unique([model.file for model in self.models], "file")
         return self
 

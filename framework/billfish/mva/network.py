@@ -1,98 +1,99 @@
-"""Training small dense networks that tell two classes apart."""
+"""Training dense networks with torch."""
 
 import copy
+import functools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from billfish.errors import BillfishError
+from billfish.mva.export import dense_graph, onnx
 from billfish.mva.model import Model
 from billfish.mva.preprocessing import Preprocessing, input_matrix
 from billfish.mva.sample import Sample
+from billfish.mva.steps.base import Progress, needs
+from billfish.mva.steps.learners import Network
 
 try:
-    import onnx
     import torch
 except ModuleNotFoundError as error:
-    raise BillfishError(
-        f"Training a network needs {error.name}. Install it with: pip install 'billfish[train]'"
-    ) from None
+    raise needs(error.name, "a network") from None
+
+# Trainers take the libraries from here, so that a missing one is explained.
+__all__ = ["CHECK_ROWS", "dense_graph", "fit_network", "onnx", "torch"]
 
 CHECK_ROWS = 8
-# Old enough for every onnxruntime that billfish supports.
-_OPSET, _IR_VERSION = 17, 8
+#: Inputs are shuffled in pools of at most this size, which are drawn from all over the sample.
+POOL_BYTES = 256 << 20
+_BLOCKS_PER_POOL = 256
+_NODES = {
+    "silu": torch.nn.SiLU,
+    "relu": torch.nn.ReLU,
+    "tanh": torch.nn.Tanh,
+    "sigmoid": torch.nn.Sigmoid,
+    "linear": torch.nn.Identity,
+}
 
-Layers = list[tuple[np.ndarray, np.ndarray]]
 
-
-def train_network(
-    features: Mapping[str, ArrayLike],
-    labels: ArrayLike,
-    weights: ArrayLike | None,
-    validation: ArrayLike,
-    preprocessing: Mapping[str, Preprocessing] | None = None,
-    hidden: Sequence[int] = (64, 32),
-    seed: int = 0,
-    *,
-    output: str = "score",
-    epochs: int = 40,
-    patience: int = 15,
-    learning_rate: float = 0.01,
-    weight_decay: float | None = None,
-    progress: Callable[[int, float], None] | None = None,
-) -> Model:
-    """A network whose output is the weighted probability that a row's label is 1.
-
-    All `features` are used, in their order. Each is standardised after its `preprocessing`,
-    unless that sets the shift and scale itself. Rows marked in `validation` are not fitted: the
-    epoch with the lowest loss on them is kept, and training stops after `patience` epochs without
-    a lower one. `progress` gets each epoch's number and that loss. On one machine, the same
-    arguments give the same bytes.
-    """
-    steps = dict.fromkeys(features, Preprocessing()) | dict(preprocessing or {})
-    sample = Sample.checked(features, steps, labels, weights, validation)
-    if min(epochs, patience, *hidden) < 1:
-        raise BillfishError("Training needs epochs, patience and layer sizes of at least 1.")
-    steps = sample.standardised(steps)
-    matrix = input_matrix(sample.features, steps, "Training")
+def fit_network(step: Network, sample: Sample, seed: int, progress: Progress) -> Model:
+    """On one machine's CPU, the same arguments give the same bytes."""
+    scalings, outputs = _scalings(step, sample), step.output_names(sample.classes)
+    inputs = functools.partial(input_matrix, preprocessing=scalings, where="Training")
+    device = "cuda" if step.device == "auto" and torch.cuda.is_available() else "cpu"
     fitted, held_out = (
-        _tensors(sample, matrix, r) for r in (~sample.validation, sample.validation)
+        _Pools([sample.spooled(inputs, part), *sample.targets(part)], device)
+        for part in (False, True)
     )
-    if weight_decay is None:
-        # A small sample overfits sooner.
-        weight_decay = min(0.3, 25 / math.sqrt(len(fitted[0])))
-    settings: dict[str, Any] = {
-        "epochs": epochs,
-        "learning_rate": learning_rate,
-        "weight_decay": weight_decay,
-    }
-    # Evenly spread rows, leaving out any with an infinite feature that tanh tamed.
-    finite = np.flatnonzero(~np.any([np.isinf(c) for c in sample.features.values()], axis=0))
-    check = finite[:: max(len(finite) // CHECK_ROWS, 1)][:CHECK_ROWS]
     with _reproducible(seed):
-        network = _network(len(steps), hidden)
-        history = _fit(network, fitted, held_out, patience, progress, **settings)
+        network = _network(len(scalings), step, len(outputs)).to(device)
+        history = _fit(network, step, fitted, held_out, progress)
         history["training_loss"] = _mean_loss(network, fitted)
-        expected = torch.sigmoid(network(torch.from_numpy(matrix[check]))).detach().numpy()
-    training = {
-        "method": "dense SiLU network, weighted cross-entropy, AdamW, one-cycle schedule",
-        "hidden": [int(size) for size in hidden],
-        "seed": int(seed),
-        **settings,
-        "training_rows": len(fitted[0]),
-        "validation_rows": len(held_out[0]),
-        "signal_fraction": float(np.average(sample.labels, weights=sample.weights)),
-        **history,
-    }
-    layers = [
-        (layer.weight.detach().numpy(), layer.bias.detach().numpy()) for layer in network[::2]
-    ]
-    check_inputs = {name: column[check] for name, column in sample.features.items()}
-    return Model(dense_graph(layers), steps, [output], check_inputs, expected, training)
+    check, several = sample.check_rows(), len(outputs) > 1
+    logits = network.cpu()(torch.from_numpy(inputs(check))).detach()
+    expected = (logits.softmax(1) if several else logits.sigmoid()).numpy()
+    layers = [(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in network[::2]]
+    graph = dense_graph(layers, step.activations, "Softmax" if several else "Sigmoid")
+    settings = {k: v for k, v in step.settings().items() if k not in ("inputs", "each")}
+    training = {"step": settings, "device": device, **history}
+    return Model(graph, scalings, outputs, check, expected, training)
+
+
+def _scalings(step: Network, sample: Sample) -> dict[str, Preprocessing]:
+    """Inputs that never vary are left out, since their weights would stay as they were drawn."""
+    scalings = {}
+    for name, moments in step.moments(sample).items():
+        scaling = step.scaling(name)
+        if moments.varies or (moments.count and moments.missing and scaling.fill):
+            found = {"shift": float(moments.mean), "scale": moments.scale}
+            scalings[name] = scaling.model_copy(update=found)
+    if not scalings:
+        raise BillfishError("none of its inputs varies in the training rows.")
+    return scalings
+
+
+class _Pools:
+    """Inputs, classes and weights as tensors, a pool at a time. A single pool stays loaded."""
+
+    def __init__(self, arrays: Sequence[np.ndarray], device: str) -> None:
+        self._arrays, self._device, self.rows = arrays, device, len(arrays[0])
+        self.count = math.ceil(arrays[0].nbytes / POOL_BYTES)
+        self._whole = self._loaded([slice(None)]) if self.count == 1 else None
+
+    def __iter__(self) -> Iterator[list[torch.Tensor]]:
+        if self._whole:
+            yield self._whole
+            return
+        blocks = min(self.count * _BLOCKS_PER_POOL, self.rows)
+        bounds = np.arange(blocks + 1) * self.rows // blocks
+        for chosen in torch.randperm(blocks).tensor_split(self.count):
+            yield self._loaded([slice(bounds[n], bounds[n + 1]) for n in sorted(chosen.tolist())])
+
+    def _loaded(self, spans: list[slice]) -> list[torch.Tensor]:
+        joined = (np.concatenate([a[s] for s in spans], dtype=np.float32) for a in self._arrays)
+        return [torch.from_numpy(array).to(self._device) for array in joined]
 
 
 @contextmanager
@@ -108,92 +109,61 @@ def _reproducible(seed: int) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _tensors(sample: Sample, matrix: np.ndarray, rows: np.ndarray) -> list[torch.Tensor]:
-    """Inputs, labels, and weights of mean 1."""
-    weights = sample.weights[rows] / sample.weights[rows].mean()
-    arrays = (matrix[rows], sample.labels[rows], weights)
-    return [torch.from_numpy(array.astype(np.float32, copy=False)) for array in arrays]
-
-
-def _network(inputs: int, hidden: Sequence[int]) -> Any:
+def _network(inputs: int, step: Network, outputs: int) -> Any:
     layers: list[torch.nn.Module] = []
-    for size in hidden:
-        layers += [torch.nn.Linear(inputs, size), torch.nn.SiLU()]
+    for size, activation in zip(step.hidden, step.activations, strict=True):
+        layers += [torch.nn.Linear(inputs, size), _NODES[activation]()]
         inputs = size
-    return torch.nn.Sequential(*layers, torch.nn.Linear(inputs, 1))
+    return torch.nn.Sequential(*layers, torch.nn.Linear(inputs, outputs))
 
 
 def _loss(network: Any, rows: Sequence[torch.Tensor]) -> torch.Tensor:
     inputs, labels, weights = rows
-    logits = network(inputs).squeeze(1)
-    return torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, weights)
+    logits, functional = network(inputs), torch.nn.functional
+    if logits.shape[1] == 1:
+        return functional.binary_cross_entropy_with_logits(logits.squeeze(1), labels, weights)
+    return (functional.cross_entropy(logits, labels.long(), reduction="none") * weights).mean()
 
 
-def _mean_loss(network: Any, rows: Sequence[torch.Tensor]) -> float:
+def _mean_loss(network: Any, pools: _Pools) -> float:
     with torch.no_grad():
-        parts = zip(*(tensor.split(4096) for tensor in rows), strict=True)
-        return sum(float(_loss(network, part)) * len(part[0]) for part in parts) / len(rows[0])
+        parts = (p for pool in pools for p in zip(*(t.split(4096) for t in pool), strict=True))
+        return sum(float(_loss(network, part)) * len(part[0]) for part in parts) / pools.rows
+
+
+def _optimiser(network: Any, step: Network, rows: int) -> Any:
+    if step.optimiser == "adamw":
+        # A small sample overfits sooner.
+        decay = min(0.3, 25 / math.sqrt(rows)) if step.weight_decay is None else step.weight_decay
+        return torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
+    kind = torch.optim.SGD if step.optimiser == "sgd" else torch.optim.RMSprop
+    return kind(network.parameters(), weight_decay=step.weight_decay or 0.0, momentum=0.9)
 
 
 def _fit(
-    network: Any,
-    fitted: list[torch.Tensor],
-    held_out: list[torch.Tensor],
-    patience: int,
-    progress: Callable[[int, float], None] | None,
-    *,
-    epochs: int,
-    learning_rate: float,
-    weight_decay: float,
+    network: Any, step: Network, fitted: _Pools, held_out: _Pools, progress: Progress
 ) -> dict[str, Any]:
     """Leave the network at its best epoch, and say which that was."""
-    rows = len(fitted[0])
     # Large batches spread torch's fixed cost per step; a small sample needs more steps than that.
-    batches = math.ceil(rows / min(max(rows // 50, 64), 1024))
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=weight_decay, fused=True)
+    batches = math.ceil(fitted.rows / fitted.count / min(max(fitted.rows // 50, 64), 1024))
+    optimiser = _optimiser(network, step, fitted.rows)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, learning_rate, total_steps=epochs * batches + 1, pct_start=0.15
+        optimiser, step.learning_rate, step.epochs * fitted.count * batches + 1, pct_start=0.15
     )
     best_loss, best_epoch, best_state = math.inf, 0, None
-    for epoch in range(1, epochs + 1):
-        for batch in torch.randperm(rows).tensor_split(batches):
-            optimiser.zero_grad()
-            _loss(network, [tensor.index_select(0, batch) for tensor in fitted]).backward()
-            optimiser.step()
-            schedule.step()
-        loss = _mean_loss(network, held_out)
-        if progress:
-            progress(epoch, loss)
+    for epoch in range(1, step.epochs + 1):
+        for pool in fitted:
+            for batch in torch.randperm(len(pool[0])).to(pool[0].device).tensor_split(batches):
+                optimiser.zero_grad()
+                _loss(network, [tensor.index_select(0, batch) for tensor in pool]).backward()
+                optimiser.step()
+                schedule.step()
+        progress(epoch, step.epochs, loss := _mean_loss(network, held_out))
         if loss < best_loss:
             best_loss, best_epoch, best_state = loss, epoch, copy.deepcopy(network.state_dict())
-        elif epoch - best_epoch >= patience:
+        elif epoch - best_epoch >= step.patience:
             break
     if best_state is None:
-        raise BillfishError("Training diverged: the loss is not finite. Lower the learning rate.")
+        raise BillfishError("it diverged: the loss is not finite. Lower the learning rate.")
     network.load_state_dict(best_state)
     return {"epochs_run": epoch, "best_epoch": best_epoch, "validation_loss": best_loss}
-
-
-def dense_graph(layers: Layers) -> bytes:
-    """ONNX for (weight, bias) layers, each weight (outputs, inputs): SiLU between, sigmoid last."""
-    make_node = onnx.helper.make_node
-    nodes, tensors, value = [], [], "features"
-    for index, layer in enumerate(layers):
-        names = [f"weight{index}", f"bias{index}"]
-        for array, name in zip(layer, names, strict=True):
-            tensors.append(onnx.numpy_helper.from_array(array.astype(np.float32), name))
-        linear, last = f"linear{index}", index == len(layers) - 1
-        gate = "scores" if last else f"gate{index}"
-        nodes.append(make_node("Gemm", [value, *names], [linear], transB=1))
-        nodes.append(make_node("Sigmoid", [linear], [gate]))
-        if not last:
-            value = f"hidden{index}"
-            nodes.append(make_node("Mul", [linear, gate], [value]))
-    ports = [
-        [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["rows", size])]
-        for name, size in (("features", layers[0][0].shape[1]), ("scores", len(layers[-1][1])))
-    ]
-    graph = onnx.helper.make_graph(nodes, "dense", ports[0], ports[1], tensors)
-    opsets = [onnx.helper.make_opsetid("", _OPSET)]
-    model = onnx.helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-    return model.SerializeToString(deterministic=True)

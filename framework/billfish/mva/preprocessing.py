@@ -16,7 +16,8 @@ LARGEST_INPUT = 1e12
 class Preprocessing(pydantic.BaseModel):
     """A feature x enters the model as (transform(x / width) - shift) / scale.
 
-    "log" is the signed logarithm sign(x) log(1 + |x|). A missing feature (NaN) enters as `fill`.
+    "log" is the signed logarithm sign(x) log(1 + |x|). A missing feature (NaN) enters as `fill`,
+    or stays NaN if that is None.
     """
 
     model_config = pydantic.ConfigDict(
@@ -27,7 +28,7 @@ class Preprocessing(pydantic.BaseModel):
     width: float = pydantic.Field(default=1.0, gt=0)
     shift: float = 0.0
     scale: float = pydantic.Field(default=1.0, gt=0)
-    fill: float = pydantic.Field(default=0.0, ge=-LARGEST_INPUT, le=LARGEST_INPUT)
+    fill: float | None = pydantic.Field(default=0.0, ge=-LARGEST_INPUT, le=LARGEST_INPUT)
 
     def transformed(self, values: np.ndarray) -> np.ndarray:
         """The feature before its shift and scale."""
@@ -62,7 +63,7 @@ def feature_columns(
 def input_matrix(
     features: Mapping[str, ArrayLike], preprocessing: Mapping[str, Preprocessing], where: str
 ) -> np.ndarray:
-    """Finite float32 inputs, of shape (rows, features)."""
+    """float32 inputs, of shape (rows, features)."""
     columns = feature_columns(features, preprocessing, where)
     with np.errstate(over="ignore"):
         matrix = np.array(
@@ -72,5 +73,6 @@ def input_matrix(
             ]
         )
     np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT, out=matrix)
-    np.copyto(matrix, [[step.fill] for step in preprocessing.values()], where=np.isnan(matrix))
+    fills = np.array([[step.fill] for step in preprocessing.values()], np.float64)
+    np.copyto(matrix, fills, where=np.isnan(matrix))
     return np.ascontiguousarray(matrix.T, np.float32)

@@ -6,7 +6,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,10 +16,27 @@ from billfish.conditions.run import Payload
 from billfish.errors import BillfishError, MissingName, suggestion
 from billfish.mva.archive import first_member, pack, unpack
 from billfish.mva.graph import Graph
-from billfish.mva.manifest import FORMAT, MANIFEST, MAX_MANIFEST_BYTES, Manifest, parse_manifest
+from billfish.mva.manifest import (
+    FORMAT,
+    MANIFEST,
+    MAX_MANIFEST_BYTES,
+    Manifest,
+    Usage,
+    parse_manifest,
+)
 from billfish.mva.members import Members, numeric
 from billfish.mva.model import Model
-from billfish.mva.records import graph_record, model_record, read_graph, read_model
+from billfish.mva.records import (
+    graph_record,
+    model_record,
+    read_graph,
+    read_model,
+    read_stack,
+    stack_record,
+)
+
+if TYPE_CHECKING:
+    from billfish.mva.stack import Stack
 
 log = logging.getLogger("billfish.mva")
 
@@ -51,10 +68,11 @@ class Weightfile(Mapping[str, Any]):
 
     def __init__(
         self,
-        models: Mapping[str, Model] | None = None,
+        models: "Mapping[str, Model | Stack] | None" = None,
         *,
         graphs: Mapping[str, Graph] | None = None,
         tables: Mapping[str, ArrayLike] | None = None,
+        usage: Usage | None = None,
         contract: int = 1,
         training: Mapping[str, Any] | None = None,
     ) -> None:
@@ -64,6 +82,7 @@ class Weightfile(Mapping[str, Any]):
             name: numeric(each, f"The table {name!r}") for name, each in (tables or {}).items()
         }
         self.tables = Parts("table", arrays)
+        self.usage = usage
         self.contract = contract
         self.training = dict(training or {})
         #: The format version of the file that it came from.
@@ -92,7 +111,15 @@ class Weightfile(Mapping[str, Any]):
             format=FORMAT,
             contract=self.contract,
             training=self.training,
-            models=[model_record(name, model, members) for name, model in self.items()],
+            models=[
+                model_record(name, model, members)
+                for name, model in self.items()
+                if isinstance(model, Model)
+            ],
+            stacks={
+                n: stack_record(m, members) for n, m in self.items() if not isinstance(m, Model)
+            },
+            usage=self.usage,
             graphs={name: graph_record(graph, members) for name, graph in self.graphs.items()},
             tables=members.add_arrays(self.tables),
         )
@@ -144,8 +171,12 @@ def _load(data: bytes, where: str, contracts: tuple[int, ...] | None) -> Weightf
     if contracts is not None:
         _check_contract(manifest.contract, contracts, where)
     files = Members(members)
+    models: dict[str, Any] = {each.name: read_model(each, files, where) for each in manifest.models}
+    for name, stack in manifest.stacks.items():
+        models[name] = read_stack(stack, files, f"{where}: model {name!r}")
     weightfile = Weightfile(
-        {record.name: read_model(record, files, where) for record in manifest.models},
+        models,
+        usage=manifest.usage,
         graphs={
             name: read_graph(record, files, f"{where}: graph {name!r}")
             for name, record in manifest.graphs.items()

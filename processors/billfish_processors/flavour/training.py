@@ -43,7 +43,7 @@ def train_nets(tables: Iterable[Path], seed: int, epochs: int = 25) -> Weightfil
 
     They also take the inputs that DecayChainFinder sets, if every table has those.
     """
-    from billfish.mva.network import train_network
+    from billfish.mva import train_model
 
     features = [*TAG_INPUTS, *JET_COLUMNS]
     columns = [*features, "TrueJetFlavour", "entry", "weight"]
@@ -60,16 +60,15 @@ def train_nets(tables: Iterable[Path], seed: int, epochs: int = 25) -> Weightfil
         # Jets without a secondary vertex have 0 in every vertex input.
         varying = [f for f in features if len(rows) and np.ptp(jets[f][rows]) != 0]
         print(f"Training {name} on {len(rows):,} jets", file=sys.stderr)
-        models[name] = train_network(
+        each = {f: _preprocessing(f).model_dump(exclude_unset=True) for f in varying}
+        step = {"type": "network", "hidden": [48, 24], "epochs": epochs, "each": each}
+        models[name] = train_model(
+            [step | {"output": tag}],
             {feature: jets[feature][rows] for feature in varying},
             jets["TrueJetFlavour"][rows] == signal,
             weights[rows],
             jets["entry"][rows] % _HELD_OUT == 0,
-            {feature: _preprocessing(feature) for feature in varying},
-            hidden=(48, 24),
-            seed=seed,
-            output=tag,
-            epochs=epochs,
+            seed,
         )
     record = {"jets": len(weights), "seed": seed, "priors": {str(k): v for k, v in PRIORS.items()}}
     return Weightfile(models, contract=CONTRACT, training=record)

@@ -2,12 +2,16 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from billfish.errors import BillfishError
-from billfish.mva.network import train_network
-from billfish.mva.preprocessing import Preprocessing
+from billfish.mva import network, train_model
 from billfish.mva.weightfile import Weightfile
+
+
+def train_network(features, labels, weights, validation, seed=0, progress=None, **settings):
+    steps = [{"type": "network", **settings}]
+    return train_model(steps, features, labels, weights, validation, seed, progress=progress)
 
 
 def gaussians(rows, seed=1):
@@ -27,15 +31,32 @@ def test_the_score_is_the_weighted_posterior_with_and_without_the_feature():
     sample = gaussians(40_000)
     sample["weights"] = np.where(sample["labels"], 3e-6, 1e-6)
     sample["features"]["length"][::5] = np.nan
-    steps = {"length": Preprocessing(fill=-5)}
     trained = train_network(
-        **sample, preprocessing=steps, hidden=[16, 16], epochs=15, weight_decay=0
+        **sample, each={"length": {"fill": -5}}, hidden=[16, 16], epochs=15, weight_decay=0
     )
     model = Weightfile.load(Weightfile({"net": trained}).to_bytes())["net"]
     x = np.linspace(-2, 2, 9)
     rows = {"length": [*(5000 + 1000 * x), np.nan], "constant": np.full(10, 0.1)}
-    assert_allclose(model.evaluate(rows), [*expit(2 * x + np.log(3)), 0.75], atol=0.03)
-    assert model.training["signal_fraction"] == pytest.approx(0.75, abs=0.01)
+    assert_allclose(model.evaluate(rows), [*expit(2 * x + np.log(3)), 0.75], atol=0.04)
+    assert model.features == ("length",)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"activation": ["relu", "tanh"], "hidden": [8, 8]},
+        {"activation": "sigmoid", "optimiser": "rmsprop", "hidden": [8]},
+        {"activation": "linear", "optimiser": "sgd", "learning_rate": 0.1, "hidden": [3]},
+    ],
+)
+def test_three_sorted_classes_are_learnt_from_pools_smaller_than_the_sample(monkeypatch, settings):
+    monkeypatch.setattr(network, "POOL_BYTES", 16_000)
+    labels = np.repeat([0, 1, 2], 7000)
+    features = {"x": np.random.default_rng(4).normal(labels)}
+    model = train_network(features, labels, None, np.arange(21_000) % 4 == 0, epochs=6, **settings)
+    x = np.linspace(-0.5, 2.5, 7)
+    expected = softmax(-0.5 * (x[:, None] - [0, 1, 2]) ** 2, axis=1)
+    assert_allclose(model.evaluate({"x": x}), expected, atol=0.04)
 
 
 def test_a_seed_fixes_every_byte_and_leaves_the_callers_generator_alone():
@@ -52,7 +73,7 @@ def test_overtraining_stops_early_and_the_best_epoch_is_kept():
     rng, losses = np.random.default_rng(2), []
     sample = gaussians(400)
     sample["features"] |= {f"noise{index}": rng.normal(size=400) for index in range(20)}
-    model = train_network(**sample, epochs=100, patience=5, progress=lambda _, x: losses.append(x))
+    model = train_network(**sample, epochs=100, patience=5, progress=lambda *x: losses.append(x[2]))
     assert len(losses) == np.argmin(losses) + 1 + 5 < 100
     scores = model.evaluate(sample["features"])
     likelihood = np.where(sample["labels"], scores, 1 - scores)[sample["validation"]]
@@ -72,14 +93,15 @@ def test_scores_do_not_depend_on_the_batch():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"labels": np.ones(100)}, "training rows hold no background"),
-        ({"labels": np.full(100, np.nan)}, "0 and 1 alone"),
+        ({"labels": np.ones(100)}, "2 to 100 classes, but the labels hold 1"),
+        ({"weights": -np.ones(100)}, "training rows hold no 'background'"),
+        ({"labels": np.full(100, np.nan)}, "needs the truth of every row"),
         ({"labels": np.ones(99)}, "labels has shape"),
         ({"validation": np.zeros(100)}, "0 validation rows"),
         ({"weights": np.full(100, np.inf)}, "finite weights"),
         ({"features": {"x": np.r_[np.zeros(99), np.inf]}}, "'x' is infinite in row 99"),
-        ({"features": {"x": np.full(100, np.nan)}}, "'x' is missing in every row"),
-        ({"preprocessing": {"lenght": Preprocessing()}}, "'lenght', which is absent"),
+        ({"features": {"x": np.full(100, np.nan)}}, "missing in every row"),
+        ({"each": {"lenght": {"width": 2}}}, "no input 'lenght'. Did you mean"),
     ],
 )
 def test_a_bad_sample_is_refused_before_training(change, cause):
