@@ -23,8 +23,8 @@ def report(
     ] = None,
     table: Annotated[str, typer.Option(metavar="NAME", help="The table of jets.")] = "jets",
     category: Annotated[
-        str, typer.Option(metavar="COLUMN", help="The column that gives a jet's category.")
-    ] = "NumVertices",
+        str | None, typer.Option(metavar="COLUMN", help="Split by this, not by vertex category.")
+    ] = None,
     max_cos_theta: Annotated[
         float | None, typer.Option(metavar="X", help="Use only jets with a smaller |cos θ|.")
     ] = None,

@@ -42,10 +42,8 @@ class _Histogram(NamedTuple):
     shares: np.ndarray
 
 
-def distribution_section(
-    title: str, columns: Sequence[str], samples: Sequence[Sample], category: str
-) -> Section:
-    section, groups = Section(title), _groups(samples, category)
+def distribution_section(title: str, columns: Sequence[str], samples: Sequence[Sample]) -> Section:
+    section, groups = Section(title), _groups(samples)
     if not columns:
         return section
     numbers = section.numbers["distributions"] = []
@@ -62,7 +60,7 @@ def distribution_section(
     return section
 
 
-def _groups(samples: Sequence[Sample], category: str) -> list[_Group]:
+def _groups(samples: Sequence[Sample]) -> list[_Group]:
     return [
         _Group(
             sample,
@@ -73,7 +71,7 @@ def _groups(samples: Sequence[Sample], category: str) -> list[_Group]:
             {"color": drawing.FLAVOUR_COLOURS[flavour], "linestyle": drawing.dashes(index)},
         )
         for index, sample in enumerate(samples)
-        for name, mine in sample.categories(category).items()
+        for name, mine in sample.categories.items()
         for flavour, jets in sample.flavours.items()
     ]
 

@@ -1,5 +1,6 @@
 """The sections of a report, in order."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import billfish
@@ -16,35 +17,35 @@ from billfish.report.vertices import vertex_section
 
 #: These say which jet a row is, and nothing about it.
 _IDENTITY = ("experiment", "run", "event", "file", "entry", "weight", "jet")
+_TRUTH = re.compile("(^|_)True[A-Z]")
 #: Results of a tagger that are not judged as tags.
-_OTHER_OUTPUTS = ("OTag", "BCharge", "CCharge", "ChargeDipole", *QUARK_CHARGES)
+_OTHER_OUTPUTS = ("OTag", "LightTag", "BCharge", "CCharge", "ChargeDipole", *QUARK_CHARGES)
 
 
 def all_sections(
     samples: Sequence[Sample],
     tags: Iterable[str],
     taggers: Sequence[Tagger],
-    category: str,
     notes: Sequence[str],
 ) -> list[Section]:
     columns = dict.fromkeys(name for sample in samples for name in sample.columns)
     outputs = [name for name in dict.fromkeys((*tags, *_OTHER_OUTPUTS)) if name in columns]
-    inputs = [n for n in columns if n not in (*outputs, *_IDENTITY) and not n.startswith("True")]
+    inputs = [n for n in columns if n not in (*outputs, *_IDENTITY) and not _TRUTH.search(n)]
     with report_style():
         sections = [_overview(samples, notes)]
         for target in TARGETS.values():
             if alike := [tagger for tagger in taggers if tagger.target == target]:
-                sections.append(performance_section(alike, category))
+                sections.append(performance_section(alike))
         sections += [
-            vertex_section(samples, category),
+            vertex_section(samples),
             charge_section(samples),
-            distribution_section("Outputs", outputs, samples, category),
-            distribution_section("Inputs", inputs, samples, category),
+            distribution_section("Outputs", outputs, samples),
+            distribution_section("Inputs", inputs, samples),
         ]
     return [section for section in sections if section.blocks]
 
 
-def gaps_in(sample: Sample, category: str) -> list[str]:
+def gaps_in(sample: Sample) -> list[str]:
     """A sentence on each part of the report that a sample's columns do not allow."""
     gaps = []
     if "no truth" in sample.flavours:
@@ -53,8 +54,9 @@ def gaps_in(sample: Sample, category: str) -> list[str]:
             f"{sample.label}: {unlabelled:,} of {len(sample.weights):,} jets have no true flavour. "
             "They are in the distributions and vertex rates, but cannot test a tag or a charge."
         )
-    if category not in sample.columns:
-        gaps.append(f"{sample.label} has no column {category}, so it is not split by category.")
+    if len(sample.categories) == 1:
+        column = " or ".join(sample.category_columns)
+        gaps.append(f"{sample.label} has no column {column}, so it is not split by category.")
     for name in sorted({"energy", "cos_theta"} - sample.kinematics.keys()):
         gaps.append(f"{sample.label} has no column {name}, so there is no trend with it.")
     return gaps

@@ -16,12 +16,14 @@ Scan = dict[str, dict[str, np.ndarray]]
 
 _EFFICIENCIES = (0.9, 0.8, 0.7, 0.6, 0.5)
 _STEPS = 100
+#: A curve is broken where its efficiency jumps by more than this, in percent.
+_LARGEST_STEP = 10
 
 
-def performance_section(taggers: Sequence[Tagger], category: str) -> Section:
+def performance_section(taggers: Sequence[Tagger]) -> Section:
     """`taggers` share their target, and are drawn over each other."""
     target = taggers[0].target
-    scans = [_scan(tagger, category) for tagger in taggers]
+    scans = [_scan(tagger) for tagger in taggers]
     areas, points = [_areas(each) for each in taggers], [_points(each) for each in taggers]
     section = Section(target.title)
     section.blocks += [
@@ -48,9 +50,9 @@ def _rows(start: Row, columns: Mapping[str, np.ndarray]) -> list[Row]:
     return [{**start, **dict(zip(columns, row, strict=True))} for row in values]
 
 
-def _scan(tagger: Tagger, category: str) -> Scan:
+def _scan(tagger: Tagger) -> Scan:
     cuts, scan = _cuts(tagger), {}
-    for name, jets in tagger.sample.categories(category).items():
+    for name, jets in tagger.sample.categories.items():
         scores = {kind: tagger.scores_of(mine & jets) for kind, mine in tagger.classes.items()}
         scan[name] = rates_at(cuts, scores)
     return scan
@@ -90,6 +92,8 @@ def _curves(taggers: Sequence[Tagger], scans: Sequence[Scan]) -> Picture:
             for scan, style in zip(scans, lines.values(), strict=True):
                 if columns := scan.get(category):
                     x, y, error = (100 * columns[k] for k in ("efficiency", key, f"{key}_error"))
+                    # No cut lies between a placeholder score, which many jets share, and the rest.
+                    y[:-1][np.diff(x) < -_LARGEST_STEP] = np.nan
                     axes.plot(x, y, **style)
                     band = np.maximum(y - error, 1e-9), np.where(y > 0, y + error, np.nan)
                     axes.fill_between(x, *band, color=style["color"], alpha=0.15, linewidth=0)
@@ -125,7 +129,9 @@ def _area_table(taggers: Sequence[Tagger], areas: Sequence[list[Row]]) -> Table:
 def _points(tagger: Tagger) -> list[Row]:
     signal = tagger.scores[tagger.target.signal]
     cuts = {point: tagger.cut(point) for point in MISTAG_RATES}
-    cuts |= {f"{each:.0%} efficiency": signal.cut_keeping(each) for each in _EFFICIENCIES}
+    for efficiency in _EFFICIENCIES:
+        if signal.passing(cut := signal.cut_keeping(efficiency)).rows < signal.total.rows:
+            cuts[f"{efficiency:.0%} efficiency"] = cut
     cuts = {point: cut for point, cut in cuts.items() if not np.isnan(cut)}
     columns = rates_at(np.array(list(cuts.values())), tagger.scores)
     return _rows(tagger.identity, {"point": np.array(list(cuts))} | columns)
@@ -139,7 +145,9 @@ def _point_table(taggers: Sequence[Tagger], points: Sequence[list[Row]]) -> Tabl
             f"{name} mistag": f"{name}_mistag" for name in target.backgrounds if tagger.has(name)
         }
         for row in own:
-            shown = {"Tag": tagger.label, "Point": row["point"], "Cut": f"{row['cut']:.5g}"}
+            # A mistag rate's cut lies just above a score, which rounding would hide.
+            cut = f"{'>' if row['point'] in MISTAG_RATES else '≥'} {row['cut']:.5g}"
+            shown = {"Tag": tagger.label, "Point": row["point"], "Cut": cut}
             for heading, key in rates.items():
                 value = percent(row[key], row[f"{key}_error"])
                 shown[f"{heading}, % (jets)"] = f"{value} ({row[f'{key}_jets']:,})"

@@ -15,8 +15,14 @@ from billfish.io.root import container
 from billfish.report.tags import FLAVOUR, FLAVOURS
 
 ALL = "all"
-VERTICES = "NumVertices"
+VERTICES, _CMS_CATEGORY = "NumVertices", "VertexCategory"
+#: The highest code stands for all above it too.
+_NAMED_CATEGORIES = {
+    VERTICES: {1: "no secondary", 2: "1 secondary", 3: "2+ secondaries"},
+    _CMS_CATEGORY: {0: "vertex", 1: "pseudo-vertex", 2: "no vertex"},
+}
 _MAX_CATEGORIES = 6
+_WHAT_IT_TAKES = "A report takes the output of a tagging job, such as `billfish run flavour-tag`."
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Sample:
     columns: dict[str, np.ndarray]
     #: The name and checksum of each payload that the jobs used.
     payloads: frozenset[tuple[str, str]]
+    #: The first of these that the table has gives a jet's category.
+    category_columns: tuple[str, ...] = tuple(_NAMED_CATEGORIES)
 
     @property
     def weights(self) -> np.ndarray:
@@ -55,17 +63,17 @@ class Sample:
             found["cos_theta"] = np.cos(np.arctan2(np.hypot(px, py), pz))
         return {name: abs(values) for name, values in found.items()}
 
-    def categories(self, column: str) -> dict[str, np.ndarray]:
-        """All jets, and then those of each value of a column."""
+    @cached_property
+    def categories(self) -> dict[str, np.ndarray]:
+        """All jets, and then those of each category."""
         masks = {ALL: np.ones(len(self.weights), bool)}
-        if (values := self.columns.get(column)) is None:
+        if (column := next(filter(self.columns.__contains__, self.category_columns), None)) is None:
             return masks
-        if column == VERTICES:
-            return masks | {
-                "no secondary": values == 1,
-                "1 secondary": values == 2,
-                "2+ secondaries": values > 2,
-            }
+        values = self.columns[column]
+        if column in _NAMED_CATEGORIES:
+            names = _NAMED_CATEGORIES[column]
+            capped = np.minimum(values, max(names))
+            return masks | {name: capped == code for code, name in names.items()}
         distinct = np.unique(values[np.isfinite(values)])
         if len(distinct) > _MAX_CATEGORIES:
             raise BillfishError(
@@ -73,6 +81,13 @@ class Sample:
                 f"and a report shows at most {_MAX_CATEGORIES}."
             )
         return masks | {f"{column} = {value:g}": values == value for value in distinct}
+
+    @cached_property
+    def has_vertex(self) -> np.ndarray | None:
+        """Which jets have a secondary vertex, if the table tells."""
+        if VERTICES in self.columns:
+            return self.columns[VERTICES] > 1
+        return self.columns[_CMS_CATEGORY] == 0 if _CMS_CATEGORY in self.columns else None
 
     def central(self, max_cos_theta: float) -> "Sample":
         if "cos_theta" not in self.kinematics:
@@ -105,12 +120,14 @@ def read_samples(
 
 
 def _read(path: InputPath, table: str) -> Sample:
+    with path.open() as file:
+        if file.read(4) != b"root":
+            raise BillfishError(f"{path}: this is no ROOT file. {_WHAT_IT_TAKES}")
     with container.opened(path) as (directory, _):
         tables = [name for name, kind in container.contents(directory).items() if kind == "TTree"]
         if table not in tables:
             raise BillfishError(
-                f"{path}: it has no table {table!r}. {suggestion(table, tables)} A report "
-                "takes the output of a tagging job, such as `billfish run flavour-tag`."
+                f"{path}: it has no table {table!r}. {suggestion(table, tables)} {_WHAT_IT_TAKES}"
             )
         arrays: dict[str, Any] = directory[table].arrays(library="np")
         payloads = container.provenance_in(directory).get("payloads", ())

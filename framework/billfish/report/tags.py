@@ -47,7 +47,8 @@ TARGETS = {
 _CMS_TAGGERS = (
     *("TrackCountingHighEff", "TrackCountingHighPur", "JetProbability", "JetBProbability"),
     *("SimpleSecondaryVertex", "SoftMuon", "SoftElectron", "CombinedSecondaryVertex"),
-    "CombinedMVA",
+    *("CombinedMVA", "CombinedSecondaryVertexNet", "SimpleSecondaryVertexHighPur"),
+    *("SoftMuonPtRel", "SoftElectronPtRel"),
 )
 _KNOWN = {"BTag": "b", "CTag": "c", "BCTag": "bc", "STag": "s", "GTag": "g"}
 _KNOWN |= dict.fromkeys(_CMS_TAGGERS, "b")

@@ -12,6 +12,8 @@ from billfish.report.statistics import Sums, share
 from billfish.report.taggers import Tagger
 
 _BINS = 10
+#: A bin of fewer jets is in the CSV file, but would only set the picture's scale.
+_MIN_DRAWN = 10
 _AXES = {"energy": "jet energy, GeV", "cos_theta": "|cos θ|"}
 
 
@@ -62,7 +64,8 @@ def add_trends(
             for trend in (each for each in trends if variable in each.sample.kinematics):
                 bins = _binned(trend, variable, bounds)
                 numbers += [{**trend.identity, "rate": title, **each} for each in bins]
-                x, y, error = ([each[key] for each in bins] for key in ("mean", "value", "error"))
+                drawn = [each for each in bins if each["jets"] >= _MIN_DRAWN]
+                x, y, error = ([each[key] for each in drawn] for key in ("mean", "value", "error"))
                 style = styles[trend.label] | {"marker": "o", "markersize": 3, "elinewidth": 0.8}
                 axes.errorbar(x, 100 * np.array(y), 100 * np.array(error), **style)
             axes.set(xlabel=_AXES[variable], ylabel=f"{title}, %")

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from billfish.report.content import Row, Section, Table, percent
-from billfish.report.samples import ALL, VERTICES, Sample
+from billfish.report.samples import ALL, Sample
 from billfish.report.statistics import rate
 from billfish.report.trends import Trend, add_trends
 
 
-def vertex_section(samples: Sequence[Sample], category: str) -> Section:
+def vertex_section(samples: Sequence[Sample]) -> Section:
     section, shown, lines = Section("Vertices"), [], dict[str, list[Trend]]()
     for sample in samples:
         for flavour, jets in sample.flavours.items():
             identity, cells = {"sample": sample.label, "flavour": flavour}, {}
-            for name, mine in sample.categories(category).items():
+            for name, mine in sample.categories.items():
                 if name != ALL:
                     row = rate_row(identity | {"category": name}, sample, jets, mine)
                     section.numbers.setdefault("categories", []).append(row)
                     cells[f"{name}, %"] = percent(row["value"], row["error"])
             if cells:
                 shown.append({"Sample": sample.label, "Flavour": flavour} | cells)
-            if VERTICES in sample.columns:
-                trend = Trend(sample, jets, sample.columns[VERTICES] > 1, sample.label, identity)
+            if sample.has_vertex is not None:
+                trend = Trend(sample, jets, sample.has_vertex, sample.label, identity)
                 title = f"{flavour} jets with a vertex".removeprefix("no truth ")
                 lines.setdefault(title, []).append(trend)
     if shown:

@@ -171,3 +171,21 @@ def test_bad_input_is_named_and_leaves_nothing(tmp_path, columns, options, messa
     with pytest.raises(BillfishError, match=message):
         write_report([table], tmp_path / "new", **options)
     assert list(tmp_path.iterdir()) == [table]
+
+
+def test_an_event_file_of_another_format_is_told_from_a_damaged_table(tmp_path):
+    (events := tmp_path / "events.slcio").write_bytes(bytes(64))
+    with pytest.raises(BillfishError, match="no ROOT file. A report takes the output"):
+        write_report([events], tmp_path)
+
+
+def test_a_placeholder_score_gives_no_point_and_cms_categories_are_known(tmp_path):
+    jets = even_jets()
+    has_vertex = jets["BTag"] > 0.62
+    jets["SimpleSecondaryVertex"] = np.where(has_vertex, jets.pop("BTag"), -1)
+    jets["VertexCategory"] = np.where(has_vertex, 0, 2)
+    write_report([write_jets(tmp_path / "a.root", jets)], tmp_path)
+    points = {row["point"]: float(row["efficiency"]) for row in rows(tmp_path, "working-points")}
+    assert (points["loose"], points["70% efficiency"]) == pytest.approx((0.76, 0.7))
+    assert "80% efficiency" not in points
+    assert [row["value"] for row in rows(tmp_path, "categories", category="vertex")][0] == "0.76"
