@@ -46,18 +46,6 @@ def fit_resolution(sizes: np.ndarray, max_significance: float) -> np.ndarray:
     return best if best[2] >= best[4] else best[[0, 3, 4, 1, 2]]
 
 
-def fit_significances(
-    rphi: np.ndarray, z: np.ndarray, extent: np.ndarray, limits: JointProbability
-) -> Weightfile:
-    """The payload, from signed significances and each track's larger impact parameter in mm."""
-    close = extent < limits.max_impact
-    negative = {"resolution_rphi": -rphi[close & (rphi < 0)], "resolution_z": -z[close & (z < 0)]}
-    tables = {name: fit_resolution(s, limits.max_significance) for name, s in negative.items()}
-    cuts = {name: np.array(getattr(limits, name)) for name in ("max_impact", "max_significance")}
-    record = {"negative_tracks": [len(sizes) for sizes in negative.values()]}
-    return Weightfile(tables=tables | cuts, training=record)
-
-
 def fitted_parameters(payload: Payload) -> JointProbability:
     weights = Weightfile.load(payload)
     values = {name: weights.tables[name].tolist() for name in JointProbability.model_fields}

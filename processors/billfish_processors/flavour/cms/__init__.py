@@ -1,0 +1,1 @@
+"""The b taggers of CMS, after C. Saout's overview at ACAT 2008."""

@@ -1,0 +1,55 @@
+"""The soft muons and electrons of each jet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import billfish as bf
+from billfish_processors.flavour.cms import geometry
+from billfish_processors.flavour.cms.tracks import JetTracks
+
+#: The PDG code of each tagger's lepton.
+LEPTONS = {"SoftMuon": 13, "SoftElectron": 11}
+NO_LEPTON = -1.0
+
+
+@dataclass(frozen=True)
+class Leptons:
+    n_jets: int
+    jet: np.ndarray
+    features: dict[str, np.ndarray]
+
+    def best(self, scores: np.ndarray) -> np.ndarray:
+        """The highest score of each jet's leptons, none of which is below 0."""
+        tag = np.full(self.n_jets, NO_LEPTON)
+        np.maximum.at(tag, self.jet, scores)
+        return tag
+
+
+def soft_leptons(
+    jets: bf.Collection, collection: bf.Collection, tracks: JetTracks, max_delta_r: float
+) -> dict[str, Leptons]:
+    """For each tagger, the tracks in the cone whose particle is identified as its lepton."""
+    particles = jets.link("daughters").target
+    first = particles.link("tracks").nth(0)
+    rows = first.redirected(collection, collection.rows_of(first.target)).rows
+    # One entry more than there are tracks, for the particles that have none.
+    code = np.zeros(len(collection) + 1, np.int64)
+    code[rows] = abs(particles["pdg"])
+    close = tracks.delta_r < max_delta_r
+    return {
+        tagger: _described(jets, tracks.where(close & (code[tracks.row] == pdg)))
+        for tagger, pdg in LEPTONS.items()
+    }
+
+
+def _described(jets: bf.Collection, leptons: JetTracks) -> Leptons:
+    momentum = geometry.lengths(leptons.momentum)
+    features = {
+        "PtRel": geometry.across(leptons.momentum, jets.stack("px", "py", "pz")[leptons.jet]),
+        "DeltaR": leptons.delta_r,
+        "MomentumShare": momentum / np.maximum(jets["energy"][leptons.jet], momentum),
+        "Significance": leptons.significance,
+        "Chi2PerNdf": leptons.chi2_per_ndf,
+    }
+    return Leptons(len(jets), leptons.jet, features)

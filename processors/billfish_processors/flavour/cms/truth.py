@@ -1,0 +1,40 @@
+"""TrueConeFlavour."""
+
+import numpy as np
+
+import billfish as bf
+from billfish.store.jagged import pick_lists
+from billfish_processors.flavour.cms.geometry import delta_r
+from billfish_processors.flavour.truth import first_heavy_hadrons, heavy_quark
+
+
+class TrueConeFlavour(bf.Processor):
+    """Label each cone jet by the heaviest hadron near its axis. Events without truth get no label.
+
+    Unlike TrueJetFlavour, it gives no jet the hadrons that are soft or close to the beam.
+    """
+
+    jets: bf.Reads = bf.reads(
+        "Jets",
+        bf.Particle,
+        "The jets to label.",
+        sets={"TrueJetFlavour": "5 for b, 4 for c, 1 for light."},
+    )
+    mc_particles: bf.Reads = bf.reads("MCParticles", bf.MCParticle, "The truth.", optional=True)
+    max_delta_r: float = bf.parameter(0.3, "Largest ΔR from hadron to jet.", gt=0)
+    min_pt: float = bf.parameter(5.0, "Lowest transverse momentum of the hadron, GeV.", ge=0)
+
+    def process_batch(self, batch: bf.Batch) -> None:
+        if self.mc_particles not in batch or not len(batch[self.mc_particles]):
+            return
+        jets, truth = batch[self.jets], batch[self.mc_particles]
+        hadrons = first_heavy_hadrons(truth)
+        hadrons = hadrons[truth["pt"][hadrons] >= self.min_pt]
+        offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
+        hadron = np.repeat(hadrons, np.diff(offsets))
+        momenta = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
+        close = delta_r(momenta, jets.stack("px", "py", "pz")[jet]) < self.max_delta_r
+        flavour = np.ones(len(jets), np.int64)
+        np.maximum.at(flavour, jet[close], heavy_quark(truth["pdg"][hadron[close]]))
+        labelled = np.flatnonzero(truth.counts[jets.event_index])
+        jets.extra_info.set("TrueJetFlavour", flavour[labelled], labelled)
