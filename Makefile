@@ -19,24 +19,18 @@ lint: $(VENV)/.extras
 	$(BIN)/lint-imports
 
 # Rebuilds the payloads of the shipped globaltag in conditions/, from simulation.
-FINDERS = zvres zvmst zvkin chain
+# Each recipe in steering/training/ is named as its payload.
+RECIPES = $(basename $(notdir $(wildcard steering/training/*.yaml)))
 SAMPLES ?= build/samples
-SHIP = $(BIN)/python tools/ship_payload.py $@
 
-weights: $(FINDERS:%=build/flavour-nets-%.weights)
+weights: $(RECIPES:%=build/%.weights)
 
-build/flavour-nets-%.weights: | $(VENV)/.extras
+build/%.weights: steering/training/%.yaml | $(VENV)/.extras
 	mkdir -p build $(SAMPLES)
-	$(BIN)/python -m billfish_processors.flavour.training $@ --samples $(SAMPLES) \
-		--finder $(patsubst %-zvres,%,find-vertices-$*)
-	$(SHIP)
+	$(BIN)/billfish train $* -o $@ --samples $(SAMPLES) --overwrite
+	$(BIN)/python tools/ship_payload.py $@
 
 build/flavour-nets-chain.weights: | build/decay-chain-assignment.weights
-
-build/decay-chain-assignment.weights: | $(VENV)/.extras
-	mkdir -p build $(SAMPLES)
-	$(BIN)/python -m billfish_processors.vertexing.decay_chain.training $@ --samples $(SAMPLES)
-	$(SHIP)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -17,6 +17,7 @@ import uproot
 from finder_curves import Curve, Jets, draw_curves
 
 import billfish as bf
+from billfish.mva import train
 from billfish_processors.diagnostics.assignment import (
     ORIGINS,
     TrackAssignment,
@@ -24,7 +25,6 @@ from billfish_processors.diagnostics.assignment import (
     efficiency_and_purity,
 )
 from billfish_processors.diagnostics.performance import rate
-from billfish_processors.flavour.training import train_nets
 
 #: Each finder's steering, its processor's name there, and the parameters that differ.
 FINDERS: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -60,7 +60,8 @@ def judged_jets(name: str, options: argparse.Namespace, folder: Path) -> tuple[J
     table, nets = folder / "jets.root", folder / f"{name}.weights"
     steering = bf.Steering(log_level="warning").include(finder).add("FlavourTagInputs")
     bf.run(steering, options.train, table, max_events=options.events, **common)
-    train_nets([table], options.seed, options.epochs).save(nets)
+    recipe = "flavour-nets-chain" if name == "chain" else "flavour-nets-zvres"
+    train(recipe, [table], {"seed": options.seed, "network.epochs": options.epochs}).save(nets)
     steering = bf.Steering(log_level="error", conditions={"testing_payloads": {"nets": nets}})
     steering.include(finder).add("FlavourTag", weights="nets").add(TrackAssignment)
     summary = bf.run(steering, options.judge, table, max_events=options.events // 2, **common)

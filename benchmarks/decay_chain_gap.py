@@ -13,9 +13,9 @@ import numpy as np
 import uproot
 
 import billfish as bf
+from billfish.mva import train
 from billfish_processors.diagnostics.performance import auc, bootstrap
 from billfish_processors.flavour.nets import nets_and_jets
-from billfish_processors.flavour.training import train_nets
 from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 
 Table = dict[str, np.ndarray]
@@ -45,7 +45,10 @@ def without_odds(jets: Table) -> Table:
 def c_tags(training: Table, test: Table, folder: Path) -> np.ndarray:
     with uproot.recreate(folder / "training.root", compression=None) as file:
         file["jets"] = training
-    nets, tags = train_nets([folder / "training.root"], seed=1), np.empty(len(test["energy"]))
+    recipe = (
+        "flavour-nets-chain" if CHAIN_INPUTS.keys() <= training.keys() else "flavour-nets-zvres"
+    )
+    nets, tags = train(recipe, [folder / "training.root"]), np.empty(len(test["energy"]))
     for tag, name, rows in nets_and_jets(test["NumVertices"]):
         if tag == "CTag":
             tags[rows] = nets[name].evaluate({key: test[key][rows] for key in nets[name].features})

@@ -1,14 +1,14 @@
 """The simulated jets that the nine nets learn from."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import uproot
+from pydantic import PositiveInt
 
 import billfish as bf
+from billfish.mva.recipes.workers import in_parallel
 
 
 class Reaction(NamedTuple):
@@ -36,45 +36,30 @@ _DETECTORS: list[dict[str, Any]] = [
 ]
 
 
-def simulate_samples(folder: Path, events: int, seed: int, card: str) -> Iterator[tuple[Path, int]]:
+def simulate_samples(
+    folder: Path, events: PositiveInt, seed: int, card: str, workers: int = 1
+) -> Iterator[tuple[Path, int]]:
     """An event file for each reaction in each detector, with its number of jets.
 
     Files that `folder` already holds from the same arguments are used again.
     """
     parts = [(name, detector) for name in _REACTIONS for detector in _DETECTORS]
     card_text = Path(card).read_bytes() if Path(card).is_file() else card.encode()
+    files, missing = [], []
     for index, (name, detector) in enumerate(parts):
         reaction = _REACTIONS[name]
         recipe = f"{bf.__version__} {events} {seed} {reaction} {detector}".encode() + card_text
         output = folder / f"{name}-{hashlib.sha256(recipe).hexdigest()[:12]}.root"
+        files.append((output, reaction.njets))
         if not output.exists():
             steering = bf.Steering(log_level="warning", keep=["drop GeneratorParticles"])
             steering.add("EventGenerator", **reaction.generator)
             steering.add("DetectorSimulation", card=card, **detector)
             count = round(events * reaction.share / len(_DETECTORS))
-            bf.run(steering, output=output, max_events=count, seed=seed * len(parts) + index)
-        yield output, reaction.njets
+            missing.append((steering, output, count, seed * len(parts) + index))
+    in_parallel(_simulate, missing, workers, "Simulating")
+    return iter(files)
 
 
-def describe_jets(events: Path, njets: int, finder: str, folder: Path) -> Path:
-    """Run the steering `finder` and FlavourTagInputs, and write the tables into `folder`."""
-    steering = bf.Steering(log_level="warning").include(finder).add("FlavourTagInputs")
-    output = folder / f"jets-{events.name}"
-    bf.run(steering, events, output, set={"Jets.njets": njets})
-    return output
-
-
-def read_jets(
-    path: Path, columns: list[str], optional: Iterable[str] = ()
-) -> dict[str, np.ndarray]:
-    """These columns of the jets table of a flavour-tag job, and the optional ones that it has."""
-    try:
-        with uproot.open(path) as file:
-            jets = file["jets"]
-            present = set(jets.keys())
-            return jets.arrays(columns + [n for n in optional if n in present], library="np")
-    except (OSError, ValueError, KeyError) as error:
-        raise bf.BillfishError(
-            f"{path} is not the output of flavour-tag on events with truth: "
-            f"{str(error).splitlines()[0]}"
-        ) from None
+def _simulate(steering: bf.Steering, output: Path, events: int, seed: int) -> None:
+    bf.run(steering, output=output, max_events=events, seed=seed, progress=False)

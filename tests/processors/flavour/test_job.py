@@ -10,9 +10,9 @@ from support.lcio_writer import GOOD_COVARIANCE, Obj, charged, dst_event, write_
 
 import billfish as bf
 from billfish.conditions.folder import write_tag
+from billfish.mva import train
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.diagnostics.performance import auc
-from billfish_processors.flavour.training import train_nets
 from billfish_processors.tracks.packing import BAD_TRACKS
 
 SAMPLE = Path(__file__).parents[3] / "examples/z-events.root"
@@ -60,7 +60,7 @@ def test_retrained_nets_are_swapped_in_by_globaltag(tagged, tmp_path):
     light_and_heavy = {"Generator.quarks": ["u", "c", "b"]}
     bf.run("simulate-z", output=tmp_path / "z.root", max_events=3000, seed=5, set=light_and_heavy)
     bf.run("flavour-tag", tmp_path / "z.root", tmp_path / "jets.root")
-    nets = train_nets([tmp_path / "jets.root"], seed=3, epochs=3)
+    nets = train("flavour-nets-zvres", [tmp_path / "jets.root"], {"seed": 3, "network.epochs": 3})
     write_tag(tmp_path / "tags", "mine", {"flavour-nets-zvres": nets.to_bytes()}, publish=True)
     steering = bf.Steering(conditions={"sources": [str(tmp_path / "tags")]}).include("flavour-tag")
     bf.run(steering, SAMPLE, tmp_path / "out.root", globaltags="mine")

@@ -7,8 +7,8 @@ import pytest
 from support.jobs import table
 
 import billfish as bf
+from billfish.mva import train
 from billfish.mva.weightfile import Weightfile
-from billfish_processors.flavour.training import train_nets
 from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 
 SAMPLE = Path(__file__).parents[4] / "examples/z-events.root"
@@ -17,7 +17,8 @@ SAMPLE = Path(__file__).parents[4] / "examples/z-events.root"
 def test_training_takes_the_odds_and_tagging_needs_them(tmp_path):
     described = bf.Steering().include("simulate-z").include("find-vertices-chain")
     bf.run(described.add("FlavourTagInputs"), output=tmp_path / "jets.root", max_events=2500)
-    train_nets([tmp_path / "jets.root"], seed=1, epochs=1).save(tmp_path / "nets.weights")
+    nets = train("flavour-nets-chain", [tmp_path / "jets.root"], {"network.epochs": 1})
+    nets.save(tmp_path / "nets.weights")
     net = Weightfile.load(tmp_path / "nets.weights")["c_net-2vtx"]
     assert set(CHAIN_INPUTS) < set(net.features)
 

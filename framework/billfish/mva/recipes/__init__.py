@@ -1,0 +1,1 @@
+"""Recipes: what `billfish train` reads, and how it runs them."""

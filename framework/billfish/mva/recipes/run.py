@@ -1,0 +1,116 @@
+"""From a recipe to a weightfile."""
+
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from billfish.errors import BillfishError
+from billfish.loop.paths import input_paths
+from billfish.mva.fitting import fit_steps
+from billfish.mva.manifest import Usage
+from billfish.mva.recipes.recipe import Recipe, function_with_options, load_recipe
+from billfish.mva.recipes.spool import Spool, fill_spool, recipe_job
+from billfish.mva.recipes.workers import in_parallel
+from billfish.mva.sample import Sample
+from billfish.mva.weightfile import Weightfile
+from billfish.steering.job import load_job
+from billfish.steering.nodes import Section
+from billfish.steering.values import plain
+
+#: Each input, with its value of the recipe's `per_file` parameter.
+Files = list[tuple[Path, int | None]]
+#: A recipe's name and overrides, from which a worker reads it again.
+Source = tuple[str | Path, Sequence[str] | Mapping[str, Any]]
+
+
+def train(
+    recipe: str | Path,
+    input: Iterable[str | Path] = (),
+    set: Sequence[str] | Mapping[str, Any] = (),
+    *,
+    workers: int = 1,
+    samples: Path | None = None,
+) -> Weightfile:
+    """What `billfish train` does, short of storing the result.
+
+    `input` replaces the recipe's inputs or simulation, and `samples` keeps simulated events.
+    """
+    loaded = load_recipe(recipe, set)
+    keys, root = loaded.keys, loaded.root
+    with tempfile.TemporaryDirectory(prefix="billfish-train-") as name:
+        scratch = Path(name)
+        if keys.trainer:
+            options = root.section_of("options")
+            trainer, given = function_with_options(root["trainer"], options, "options", ["seed"])
+        else:
+            # A mistake in the processors shows before any sample is simulated.
+            recipe_job(loaded, Spool(loaded, scratch), None, _default_value(loaded))
+        files, origin = _files(loaded, list(input), samples or scratch, workers)
+        if keys.trainer:
+            weightfile = trainer(files, seed=keys.seed, **given)
+        else:
+            weightfile = _train_declared(loaded, (recipe, set), files, scratch, workers)
+    if not isinstance(weightfile, Weightfile):
+        raise root.place_of("trainer").error("the trainer must return a Weightfile.")
+    weightfile.training |= {"recipe": Path(recipe).name, "seed": keys.seed, **origin}
+    if set:
+        weightfile.training["set"] = plain(set)
+    return weightfile
+
+
+def _default_value(recipe: Recipe) -> int | None:
+    return next(iter(recipe.keys.per_file.values()), None)
+
+
+def _files(
+    recipe: Recipe, inputs: list[str | Path], folder: Path, workers: int
+) -> tuple[Files, dict[str, Any]]:
+    root = recipe.root
+    if inputs or recipe.keys.input:
+        paths, _ = input_paths(load_job({"input": inputs or root["input"]}))
+        return [(p, _default_value(recipe)) for p in paths], {"inputs": [p.name for p in paths]}
+    if not (keys := root.section_of("simulation")):
+        raise root.place.error("the recipe has neither input nor simulation. Give -i FILE.")
+    options = Section({key: value for key, value in keys.items() if key != "function"}, keys.place)
+    own = ["seed", "workers"]
+    simulate, given = function_with_options(keys.get("function"), options, "simulation", own)
+    if not folder.is_dir():
+        raise BillfishError(f"{folder}: no such folder to keep the samples in.")
+    shared = {"workers": workers} if "workers" in simulate.__annotations__ else {}
+    files = list(simulate(folder, seed=recipe.keys.seed, **shared, **given))
+    return files, {"simulation": plain(given)}
+
+
+def _train_declared(
+    recipe: Recipe, source: Source, files: Files, scratch: Path, workers: int
+) -> Weightfile:
+    keys, folders = recipe.keys, [scratch / f"spool{index}" for index in range(len(files))]
+    calls = [(source, folder, *file) for folder, file in zip(folders, files, strict=True)]
+    in_parallel(_read, calls, workers, "Reading inputs")
+    for name in keys.models:
+        _sample(recipe, folders, name).check(f"The model {name!r}", keys.optional)
+    models = in_parallel(_fit, [(source, folders, n) for n in keys.models], workers, "Training")
+    where = {name: model.where for name, model in keys.models.items() if model.where}
+    variables = {name: text for name, text in recipe.features.items() if name != text}
+    return Weightfile(
+        {name: Weightfile.load(data)[name] for name, data in zip(keys.models, models, strict=True)},
+        usage=Usage(variables=variables, optional=keys.optional, where=where),
+        contract=keys.contract,
+        training={"balance": plain(keys.balance), "hold_out": keys.hold_out},
+    )
+
+
+def _sample(recipe: Recipe, folders: list[Path], model: str) -> Sample:
+    parts = [Spool(recipe, folder).rows(model) for folder in folders]
+    return Sample(parts, tuple(recipe.keys.models[model].classes))
+
+
+def _read(source: Source, folder: Path, path: Path, value: int | None) -> None:
+    fill_spool(load_recipe(*source), folder, path, value)
+
+
+def _fit(source: Source, folders: list[Path], name: str) -> bytes:
+    recipe = load_recipe(*source)
+    model = fit_steps(recipe.plan(name), _sample(recipe, folders, name), recipe.keys.seed, None)
+    return Weightfile({name: model}).to_bytes()
