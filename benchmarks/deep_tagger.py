@@ -1,10 +1,10 @@
 """The deep tagger beside LCFIPlus: mistags, AUCs, charge and speed. Prints Markdown.
 
-python benchmarks/deep_tagger.py [--also STEERING]... [--simulated FILE NJETS]... [--weights FILE]
+python benchmarks/deep_tagger.py [--also STEERING]... [--simulated NJETS FILE...]...
 
-Each --also adds a row for a steering that writes BTag and CTag. Each --simulated file, which needs
-partons in its truth, gets the figures of all five flavours. Errors come from resampling the jets,
-the same ones for both taggers where two are compared.
+Each --also adds a row for a steering that writes BTag and CTag. Each --simulated sample, which
+needs partons in its truth, gets the figures of all five flavours. Errors come from resampling the
+jets, the same ones for both taggers where two are compared.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def with_error(statistic, size: int, factor: float = 100.0, digits: int = 1) -> 
     return f"{factor * value:.{digits}f} ± {factor * error:.{digits}f}"
 
 
-def tagged(steering: str, path: Path, njets: int, settings: dict) -> tuple[Jets, float]:
+def tagged(steering: str, path: Path | list[str], njets: int, settings: dict) -> tuple[Jets, float]:
     """The table of jets, and the CPU seconds of the job for each event."""
     with tempfile.TemporaryDirectory() as scratch:
         output, start = Path(scratch) / "tags.root", time.process_time()
@@ -139,7 +139,7 @@ def print_charges(jets: Jets) -> None:
     for name, code in (("b", 5), ("c", 4)):
         rows = (jets["TrueJetFlavour"] == code) & (jets["TruePartonCharge"] != 0)
         truth = parton_charge_sign(code * jets["TruePartonCharge"][rows])
-        for key in ("QuarkCharge", f"{name.upper()}QuarkCharge"):
+        for key in ("QuarkCharge", f"{name.upper()}QuarkCharge") if rows.any() else ():
             print_power(f"{name} jets: {key}", jets[key][rows], truth)
 
 
@@ -182,7 +182,7 @@ def compare(sample: str, also: list[str], settings: dict) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--also", action="append", default=[], metavar="STEERING")
-    parser.add_argument("--simulated", action="append", default=[], nargs=2)
+    parser.add_argument("--simulated", action="append", default=[], nargs="+")
     parser.add_argument("--samples", nargs="*", default=list(SAMPLES), choices=list(SAMPLES))
     parser.add_argument("--weights", help="a weightfile to judge in place of the shipped one")
     options = parser.parse_args()
@@ -192,9 +192,9 @@ def main() -> None:
     for sample in options.samples:
         print(f"\n## {sample}")
         compare(sample, options.also, settings)
-    for path, njets in options.simulated:
-        print(f"\n## {Path(path).name}")
-        jets, _ = tagged(DEEP, Path(path), int(njets), settings)
+    for njets, *paths in options.simulated:
+        print("\n##", *paths)
+        jets, _ = tagged(DEEP, paths, int(njets), settings)
         print_partons(jets)
         print_charges(jets)
 

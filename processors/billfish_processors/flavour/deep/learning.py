@@ -26,7 +26,7 @@ _DROPPED = {("electron", "muon"): 0.1, ("electron",): 0.05, ("muon",): 0.1, ("ka
 #: Real calorimeters lose and split showers. Each neutral's chance of counting 0, 1 or 2 times.
 _NEUTRAL_COPIES = (0.04, 0.92, 0.04)
 #: One event in this many is held out.
-_HELD_OUT = 47
+HELD_OUT = 47
 _REPORTS = 10
 
 functional = torch.nn.functional
@@ -97,7 +97,7 @@ def fit_network(examples: Examples, steps: int, seed: int) -> tuple[Network, dic
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random, weights = np.random.default_rng(seed), flavour_weights(examples.truth)
-    held = examples.truth["event"] % _HELD_OUT == 1
+    held = examples.truth["event"] % HELD_OUT == 1
     fitted, held_out = np.flatnonzero(~held), np.flatnonzero(held)
     network, waiting = Network(examples), fitted[:0]
     optimiser = Muon(list(network.parameters()))

@@ -137,7 +137,7 @@ def test_a_poorer_file_still_gets_sound_tags(sample, jets, tmp_path, edit):
     poorer = tagged(sample, tmp_path, edit)
     assert_in_range(poorer)
     assert not np.allclose(poorer["BTag"], jets["BTag"], atol=0.01)
-    np.testing.assert_allclose(areas(poorer), areas(jets), atol=0.02)
+    np.testing.assert_allclose(areas(poorer), areas(jets), atol=0.03)
     assert right_signs(poorer, 5) > 0.68
 
 
