@@ -81,7 +81,7 @@ def fit_steps(
             stages.append(Stage(step, outputs, step.fit(staged, seed, progress or _silent)))
         except BillfishError as error:
             raise place.error(f"{step.type_name()}: {error}") from None
-        staged = staged.after(stages[-1])
+        staged = staged.after(stages[-1].apply)
     lone = stages[0].learnt.model if len(stages) == 1 else None
     model = lone or Stack(stages, sample.classes, sample.check_rows())
     model.training |= {

@@ -84,7 +84,7 @@ def stack_record(stack: "Stack", members: Members) -> StackRecord:
         StepRecord(
             settings=step.settings(),
             arrays=members.add_arrays(learnt.arrays),
-            model=learnt.model and model_record(step.type_name(), learnt.model, members),
+            model=model_record(step.type_name(), learnt.model, members) if learnt.model else None,
         )
         for step, _, learnt in stack.stages
     ]
@@ -124,7 +124,7 @@ def read_stack(record: StackRecord, members: Members, where: str) -> "Stack":
     for (step, outputs, place), each in zip(planned, record.steps, strict=True):
         if isinstance(step, Learner) != (each.model is not None):
             raise place.error("networks and trees have a model, and other steps have none.")
-        model = each.model and read_model(each.model, members, str(place))
+        model = read_model(each.model, members, str(place)) if each.model else None
         arrays = members.arrays(each.arrays, f"{place}: array")
         stages.append(Stage(step, outputs, Learnt(arrays, model)))
     if list(stages[-1].outputs) != record.outputs:

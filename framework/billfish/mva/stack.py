@@ -20,7 +20,7 @@ class Stage(NamedTuple):
     outputs: tuple[str, ...]
     learnt: Learnt
 
-    def __call__(self, columns: Columns) -> dict[str, Column]:
+    def apply(self, columns: Columns) -> dict[str, Column]:
         return dict(zip(self.outputs, self.step.apply(self.learnt, columns), strict=True))
 
 
@@ -57,7 +57,7 @@ class Stack:
         }
         for number, stage in enumerate(self.stages, 1):
             try:
-                columns |= stage(columns)
+                columns |= stage.apply(columns)
             except (BillfishError, ValueError, LookupError) as error:
                 shapes = {name: array.shape for name, array in stage.learnt.arrays.items()}
                 cause = (

@@ -23,6 +23,8 @@ from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged, offsets_from_counts
 from billfish.store.record import Record
 
+_MAPPED_BYTES = 1 << 16
+
 
 class Spool:
     """A folder with a file of float64 numbers for each column."""
@@ -43,7 +45,7 @@ class Spool:
             ) from None
         columns["weight"] = values_of(keys.weight, batch, objects)
         # By the event's place in its file, so that the objects of one event stay together.
-        columns["held_out"] = values_of("entry", batch, objects) % keys.hold_out == 0  # type: ignore[operator]
+        columns["held_out"] = passing(f"entry % {keys.hold_out} == 0", batch, objects)
         for index, model in enumerate(keys.models.values()):
             columns[f"where{index}"] = passing(model.where, batch, objects)
         for index, (name, text) in enumerate(self._recipe.features.items()):
@@ -101,9 +103,6 @@ class Spool:
         if path.exists() and path.stat().st_size > _MAPPED_BYTES:
             return np.asarray(np.memmap(path, np.float64, "r"))
         return np.fromfile(path) if path.exists() else np.empty(0)
-
-
-_MAPPED_BYTES = 1 << 16
 
 
 class Spooler(Processor):

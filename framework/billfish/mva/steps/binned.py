@@ -98,7 +98,7 @@ class _Counts:
         totals = weights.sum(axis=0)
         entries = weights * self._entries / np.where(totals > 0, totals, 1.0)
         pooled = entries.sum(axis=1, keepdims=True) + 1e-9
-        filled = max(np.count_nonzero(entries.any(axis=1)), 1)
+        filled = max(int(entries.any(axis=1).sum()), 1)
         entries += smoothing * filled * pooled / pooled.sum()
         return np.log(entries / entries.sum(axis=0))
 

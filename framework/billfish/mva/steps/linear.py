@@ -38,7 +38,7 @@ class Standardising(Step):
     def scaling(self, name: str) -> Preprocessing:
         own = self.each.get(name, Scaling()).model_dump(exclude_none=True)
         shared = {"transform": self.transform, "width": self.width, "fill": self.fill}
-        return Preprocessing(**(shared | own))
+        return Preprocessing.model_validate(shared | own)
 
     def moments(self, sample: Sample) -> Mapping[str, Moments]:
         """Those of the transformed inputs, without weights."""
