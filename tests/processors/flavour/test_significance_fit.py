@@ -7,10 +7,10 @@ from support.jobs import table
 
 import billfish as bf
 from billfish import testing
+from billfish.mva.recipes.run import train
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.parameters import JointProbability
 from billfish_processors.flavour.significance_fit import fit_resolution
-from billfish_processors.flavour.significance_training import train_significance_fit
 from billfish_processors.flavour.tag import FlavourTagInputs
 
 
@@ -52,7 +52,7 @@ def prompt_jets(path, seed):
 
 
 def test_prompt_jets_have_a_flat_probability_with_the_fitted_payload(tmp_path):
-    fit = train_significance_fit([(prompt_jets(tmp_path / "fit.root", 1), 2)], 0)
+    fit = train("significance-fit", [prompt_jets(tmp_path / "fit.root", 1)])
     fit.save(tmp_path / "fit.weights")
     events, distances = prompt_jets(tmp_path / "other.root", 2), {}
     for payload in (None, "fit"):

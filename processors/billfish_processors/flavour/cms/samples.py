@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+from pydantic import PositiveInt
 
 import billfish as bf
 from billfish.loop.run import run_job
@@ -13,6 +15,19 @@ Tagger = TypeVar("Tagger", bound=bf.Processor)
 Part = TypeVar("Part")
 #: Event files, each with the number of Durham jets to find in its events.
 Files = Iterable[tuple[Path, int]]
+
+
+def simulate(
+    folder: Path,
+    steering: Literal["simulate-z", "simulate-ttbar-pp"],
+    events: PositiveInt,
+    seed: int,
+) -> Files:
+    """One file in the steering's own detector. One that `folder` already holds is used again."""
+    output = folder / f"{steering}-{events}-{seed}-{bf.__version__}.root"
+    if not output.exists():
+        bf.run(steering, output=output, max_events=events, seed=seed, set={"log_level": "warning"})
+    return [(output, 2)]
 
 
 class _Gather(bf.Processor):

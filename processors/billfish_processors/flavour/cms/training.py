@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import PositiveInt
 
 import billfish as bf
 from billfish.mva.columns import concatenate
@@ -17,6 +18,7 @@ from billfish_processors.flavour.cms.samples import Files, gather
 from billfish_processors.flavour.cms.taggers import CmsUntrainedTaggers
 
 _FLAVOURS = {"light": 1, "c": 4, "b": 5}
+_CMS_CATEGORIES = CategoryLimits()
 #: One event in this many is held out.
 _HELD_OUT = 6
 #: A track of either sign beyond this significance casts doubt on the others of its jet.
@@ -54,26 +56,24 @@ def train_probability(
     files: Files,
     seed: int,
     steering: str = "cms-taggers",
-    categories: Mapping[str, float] | None = None,
+    categories: CategoryLimits = _CMS_CATEGORIES,
 ) -> Weightfile:
     """The calibration of jet probability. It needs no truth, and draws no random numbers."""
-    limits = CategoryLimits.model_validate(categories or {})
     parts = gather(steering, files, CmsUntrainedTaggers, _describe)
     record = {"jets": sum(len(part.flavour) for part in parts)}
-    return Weightfile(tables=_calibrate(parts, limits).tables(), training=record)
+    return Weightfile(tables=_calibrate(parts, categories).tables(), training=record)
 
 
 def train_taggers(
     files: Files,
     seed: int,
     steering: str = "cms-taggers",
-    categories: Mapping[str, float] | None = None,
-    jets_per_file: int | None = None,
+    categories: CategoryLimits = _CMS_CATEGORIES,
+    jets_per_file: PositiveInt | None = None,
 ) -> Weightfile:
     """The likelihood and the networks. Their jet probability is calibrated on the same sample."""
-    limits = CategoryLimits.model_validate(categories or {})
     parts = gather(steering, files, CmsUntrainedTaggers, _describe, jets_per_file)
-    return _train_models(parts, limits, seed)
+    return _train_models(parts, categories, seed)
 
 
 def _describe(batch: bf.Batch, tagger: CmsUntrainedTaggers) -> Jets:

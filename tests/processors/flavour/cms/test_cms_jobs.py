@@ -9,6 +9,7 @@ from scipy import stats
 from support.simulated import ild, saved
 
 import billfish as bf
+from billfish.mva.recipes.run import train
 from billfish_processors.diagnostics.performance import auc
 from billfish_processors.flavour.cms import without_truth
 from billfish_processors.flavour.cms.names import TRAINED_TAGS, UNTRAINED_TAGS
@@ -142,8 +143,8 @@ def test_light_jets_have_a_flat_probability_on_their_negative_side(jets):
 def test_retrained_payloads_take_the_place_of_the_shipped_ones(z_decays, jets, tmp_path):
     pytest.importorskip("torch")
     paths = {"cms-jet-probability": tmp_path / "first", "cms-taggers": tmp_path / "second"}
-    train_probability([(z_decays, 2)], 0).save(paths["cms-jet-probability"])
-    train_taggers([(z_decays, 2)], 0).save(paths["cms-taggers"])
+    for recipe, path in paths.items():
+        train(recipe, [z_decays]).save(path)
     changes = {"conditions": {"testing_payloads": {n: str(p) for n, p in paths.items()}}}
     retrained = tagged(z_decays, tmp_path, max_events=500, set=changes)
     for tag in ("JetProbability", "CombinedSecondaryVertex", "CombinedMVA"):
