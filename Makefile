@@ -30,7 +30,9 @@ build/%.weights: steering/training/%.yaml | $(VENV)/.extras
 	$(BIN)/billfish train $* -o $@ --samples $(SAMPLES) --overwrite
 	$(BIN)/python tools/ship_payload.py $@
 
-build/flavour-nets-chain.weights: | build/decay-chain-assignment.weights
+# Other recipes run the finder that this network belongs to.
+FIRST = build/decay-chain-assignment.weights
+$(filter-out $(FIRST),$(RECIPES:%=build/%.weights)): | $(FIRST)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,8 @@
 """From a recipe to a weightfile."""
 
+import sys
 import tempfile
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,8 @@ from billfish.mva.weightfile import Weightfile
 from billfish.steering.job import load_job
 from billfish.steering.nodes import Section
 from billfish.steering.values import plain
+
+_PROGRESS_SECONDS = 10
 
 #: Each input, with its value of the recipe's `per_file` parameter.
 Files = list[tuple[Path, int | None]]
@@ -112,5 +116,13 @@ def _read(source: Source, folder: Path, path: Path, value: int | None) -> None:
 
 def _fit(source: Source, folders: list[Path], name: str) -> bytes:
     recipe = load_recipe(*source)
-    model = fit_steps(recipe.plan(name), _sample(recipe, folders, name), recipe.keys.seed, None)
+    shown = time.monotonic()
+
+    def progress(done: int, total: int, loss: float) -> None:
+        nonlocal shown
+        if time.monotonic() > shown + _PROGRESS_SECONDS:
+            shown = time.monotonic()
+            print(f"{name}: round {done} of {total}, held-out loss {loss:.4f}", file=sys.stderr)
+
+    model = fit_steps(recipe.plan(name), _sample(recipe, folders, name), recipe.keys.seed, progress)
     return Weightfile({name: model}).to_bytes()
