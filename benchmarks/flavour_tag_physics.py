@@ -1,9 +1,9 @@
-"""Vertices, tags and charges of flavour-tag beside the rivals', on the same jets.
+"""Vertices, tags and charges of a tagging steering beside the rivals', on the same jets.
 
-python benchmarks/flavour_tag_physics.py [Name.parameter=VALUE]...
+python benchmarks/flavour_tag_physics.py [--steering flavour-tag] [Name.parameter=VALUE]...
 """
 
-import sys
+import argparse
 import tempfile
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import uproot
 from rivals import SAMPLES, matching_rows, results
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import auc, bootstrap, half_width, rate
+from billfish.report.statistics import auc, bootstrap, half_width, rate
 
 FLAVOURS = {"b": 5, "c": 4, "light": 1}
 
@@ -40,10 +40,10 @@ def compare_jets(ours: dict[str, np.ndarray], theirs: np.ndarray) -> None:
         for rival in rivals:
             other = theirs[f"{rival}_{word}tag"]
             print(f"    {rival} {auc(other, signal):.4f}, gain {with_error(tag, other, signal)}")
-        efficiency = 0.8 if word == "b" else 0.5
-        passed = tag >= np.quantile(tag[signal], 1 - efficiency)
-        rates = (f"{w} {percent(passed[flavour == c])}" for w, c in FLAVOURS.items() if w != word)
-        print(f"    at {efficiency:.0%} {word}: {', '.join(rates)} %")
+        for name, scores in (
+            {"billfish": tag} | {r: theirs[f"{r}_{word}tag"] for r in rivals}
+        ).items():
+            print(f"    {name} {mistags(scores, flavour, word)}")
     for word in ("b", "c"):
         charges = {
             "billfish": ours[f"{word.upper()}Charge"],
@@ -54,6 +54,15 @@ def compare_jets(ours: dict[str, np.ndarray], theirs: np.ndarray) -> None:
                 (flavour == FLAVOURS[word]) & found[name]
             ]
             print(f"  right charge of {word} jets with a vertex, {name}: {percent(right)} %")
+
+
+def mistags(tag: np.ndarray, flavour: np.ndarray, word: str) -> str:
+    """At 80% b or 50% c efficiency, with the jets that pass."""
+    efficiency = 0.8 if word == "b" else 0.5
+    passed = tag >= np.quantile(tag[flavour == FLAVOURS[word]], 1 - efficiency)
+    others = {name: passed[flavour == code] for name, code in FLAVOURS.items() if name != word}
+    rates = (f"{name} {percent(p)} % ({p.sum()} of {len(p)})" for name, p in others.items())
+    return f"at {efficiency:.0%} {word}: {', '.join(rates)}"
 
 
 def with_error(tag: np.ndarray, other: np.ndarray | None, signal: np.ndarray) -> str:
@@ -85,11 +94,15 @@ def compare_collision_points(ours: dict[str, np.ndarray], theirs: np.ndarray) ->
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steering", default="flavour-tag")
+    parser.add_argument("settings", nargs="*")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         for sample, (path, njets) in SAMPLES.items():
             output = Path(folder) / f"{sample}.root"
-            settings = [f"Jets.njets={njets}", "log_level=warning", *sys.argv[1:]]
-            bf.run("flavour-tag", path, output, set=settings, progress=False)
+            settings = [f"Jets.njets={njets}", "log_level=warning", *arguments.settings]
+            bf.run(arguments.steering, path, output, set=settings, progress=False)
             with uproot.open(output) as file:
                 jets, events = (file[name].arrays(library="np") for name in ("jets", "events"))
             print(sample)

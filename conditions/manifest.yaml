@@ -3,7 +3,7 @@ globaltags:
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.
-  digest: 7e99a71966dfe5304e6a60ea36989f6b126cfff941d22447a94fdd2adad1335a
+  digest: d878f94126be0296a3a11cea72cbaa87de0beaca02120868e6a67f61a92c53a2
   payloads:
   - {name: cms-jet-probability, valid: '0,0,-1,-1', revision: 2, checksum: 9a00bbf91446e20b752664dd2a0a6cd6a3ea2667359ae87a2d39651533ba6258}
   - {name: cms-jet-probability-pp, valid: '0,0,-1,-1', revision: 2, checksum: bc768225c5681ca48fe5aca67c96e75b81d90bc72d8aebebdccd214a2bf93e79}
@@ -11,6 +11,7 @@ globaltags:
   - {name: cms-taggers-pp, valid: '0,0,-1,-1', revision: 2, checksum: 60383f11cfdacdf70286f376ff40abb7347159fbf444bba9e7f3c2250cf06562}
   - {name: decay-chain-assignment, valid: '0,0,-1,-1', revision: 1, checksum: 2fdec7d60dbd22b25b328a50ff70ef1857ef5426c3d1652080118b6b60c361a9}
   - {name: flavour-deep, valid: '0,0,-1,-1', revision: 1, checksum: de88343fa2c5091008dfa12b1023b0d2cbc815b111107ce5a8ba8a204c37d0ea}
+  - {name: flavour-forests-chain, valid: '0,0,-1,-1', revision: 1, checksum: 25449838e30366c56444b516b922b0ee61bc7e36f4b54aa8cfc5641fc37c8467}
   - {name: flavour-nets-chain, valid: '0,0,-1,-1', revision: 1, checksum: 34b236668e10e4d742ce1f99a57ae8b30572d12c58e0273429bf2e4abff67623}
   - {name: flavour-nets-zvkin, valid: '0,0,-1,-1', revision: 1, checksum: 8d68fe058cfc8a3b84ae1216b6690e31b01c5b49dd0448dddae26b1581ad2b93}
   - {name: flavour-nets-zvmst, valid: '0,0,-1,-1', revision: 1, checksum: c6db79663341e6a9a7af6a4fbb2e26a867aaa60576d5aad0e23c9ed99d158f54}
