@@ -7,6 +7,7 @@ from pathlib import Path
 from billfish.conditions.catalogue import Catalogue
 from billfish.conditions.tag import checked_name
 from billfish.errors import BillfishError, suggestion
+from billfish.mva.recipes.results import create_tag
 from billfish.report.files import DEFAULT_NAME, page_path, write_files
 from billfish.report.outline import all_sections, gaps_in
 from billfish.report.samples import read_samples
@@ -55,6 +56,5 @@ def write_report(
         title = f"Tagging report: {', '.join(sample.label for sample in samples)}"
         written = write_files(page, title, sections, overwrite)
     if globaltag is not None:
-        database.create(globaltag, "Working points from billfish report.")
-        database.add(globaltag, payload, points)
+        create_tag(database, globaltag, payload, points, "Working points from billfish report.")
     return written, gaps
