@@ -23,7 +23,7 @@ lint: $(VENV)/.extras
 RECIPES = $(basename $(notdir $(wildcard steering/training/*.yaml)))
 SAMPLES ?= build/samples
 
-weights: $(RECIPES:%=build/%.weights)
+weights: $(RECIPES:%=build/%.weights) build/working-points-zvres.weights
 
 build/%.weights: steering/training/%.yaml | $(VENV)/.extras
 	mkdir -p build $(SAMPLES)
@@ -33,6 +33,11 @@ build/%.weights: steering/training/%.yaml | $(VENV)/.extras
 # Other recipes run the finder that this network belongs to.
 FIRST = build/decay-chain-assignment.weights
 $(filter-out $(FIRST),$(RECIPES:%=build/%.weights)): | $(FIRST)
+
+build/working-points-zvres.weights: build/flavour-nets-zvres.weights
+	rm -f $@
+	$(BIN)/python tools/derive_working_points.py $@
+	$(BIN)/python tools/ship_payload.py $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

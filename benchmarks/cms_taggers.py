@@ -16,7 +16,7 @@ import uproot
 from scipy import stats
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import bootstrap, rate
+from billfish.report.statistics import bootstrap, rate
 from billfish_processors.flavour.cms import without_truth
 
 TOP_PAIRS, Z_DECAYS, SEED = 6000, 30_000, 777

@@ -18,13 +18,13 @@ from finder_curves import Curve, Jets, draw_curves
 
 import billfish as bf
 from billfish.mva import train
+from billfish.report.statistics import rate
 from billfish_processors.diagnostics.assignment import (
     ORIGINS,
     TrackAssignment,
     confusion,
     efficiency_and_purity,
 )
-from billfish_processors.diagnostics.performance import rate
 
 #: Each finder's steering, its processor's name there, and the parameters that differ.
 FINDERS: dict[str, tuple[str, str, dict[str, Any]]] = {

@@ -14,7 +14,7 @@ import uproot
 
 import billfish as bf
 from billfish.mva import train
-from billfish_processors.diagnostics.performance import auc, bootstrap
+from billfish.report.statistics import auc, bootstrap
 from billfish_processors.flavour.nets import nets_and_jets
 from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 

@@ -13,7 +13,7 @@ from flavour_tag_physics import FLAVOURS, with_error
 from rivals import SAMPLES, matching_rows, results
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import bootstrap, half_width
+from billfish.report.statistics import bootstrap, half_width
 
 #: That of the two simulated samples, which LCFIPlus was given too.
 BEAM_SPOT = "IPFit.beam_spot={size: [0.005, 0.005, 0.02]}"

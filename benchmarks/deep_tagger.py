@@ -18,7 +18,7 @@ import uproot
 from rivals import SAMPLES, matching_rows, results, rival_seconds, yardstick_seconds
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import auc, bootstrap
+from billfish.report.statistics import auc, bootstrap
 from billfish_processors.flavour.deep.names import PAYLOAD
 from billfish_processors.flavour.parton import parton_charge_sign
 

@@ -15,7 +15,7 @@ import uproot
 from compare_finders import simulate
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import bootstrap, rate
+from billfish.report.statistics import bootstrap, rate
 from billfish_processors.flavour.charge import ChargeDipole
 
 FINDERS = {"ZVRES": "find-vertices", "ZVKIN": "find-vertices-zvkin"}

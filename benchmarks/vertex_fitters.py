@@ -11,7 +11,7 @@ import numpy as np
 from rivals import SHARED
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import bootstrap, half_width
+from billfish.report.statistics import bootstrap, half_width
 from billfish_processors.vertexing import fit_vertices, reconstruct_vertices, vertex_gun
 from billfish_processors.vertexing.fitters.options import Fitter
 

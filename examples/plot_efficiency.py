@@ -9,7 +9,7 @@ import numpy as np
 import uproot
 from matplotlib.figure import Figure
 
-from billfish_processors.diagnostics.performance import auc, pass_rates
+from billfish.report.statistics import auc, pass_rates
 
 FLAVOURS = {"b": (5, "tab:red"), "c": (4, "tab:green"), "light": (1, "tab:blue")}
 

@@ -34,10 +34,10 @@ processors:
     vertices: CandidateVertices
     # The taggers apply the cone, since the negative tags need the vertices behind the IP.
     filters: {max_delta_r: 100}
-  - type: billfish_processors.flavour.cms.taggers:CmsTaggers
+  - type: CmsTaggers
     calibration: cms-jet-probability-pp
     weights: cms-taggers-pp
-  - type: billfish_processors.flavour.cms.truth:TrueConeFlavour
+  - type: TrueConeFlavour
 
 tables:
   jets:

@@ -3,9 +3,9 @@ globaltags: [ild]
 
 processors:
   - include: prepare-jets
-  - type: billfish_processors.flavour.deep.origins:TrackOriginFinder
+  - type: TrackOriginFinder
   - include: vertices-table
   - type: FlavourTagInputs
-  - type: billfish_processors.flavour.deep.tag:DeepTag
+  - type: DeepTag
   - type: VertexCharge
-  - type: billfish_processors.flavour.parton:TrueParton
+  - type: TrueParton

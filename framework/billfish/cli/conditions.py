@@ -46,7 +46,7 @@ def list_(sources: Sources = None, database: DatabaseFile = None) -> None:
     """List the globaltags."""
     from billfish.conditions.listing import list_tags
 
-    _print(list_tags(_catalogue(sources, database)))
+    _print(list_tags(open_catalogue(sources, database)))
 
 
 @app.command()
@@ -60,14 +60,14 @@ def show(
     """Show a globaltag's payloads and their intervals."""
     from billfish.conditions.listing import show_tag
 
-    found, source = _catalogue(sources, database).find(tag)
+    found, source = open_catalogue(sources, database).find(tag)
     _print(show_tag(found, source, found.during(_selected(run, experiment))))
 
 
 @app.command()
 def create(tag: NewTag, description: Description = "", database: DatabaseFile = None) -> None:
     """Create an empty, open globaltag."""
-    target = _catalogue(None, database, creating=True).database_for_new(tag)
+    target = open_catalogue(None, database, creating=True).database_for_new(tag)
     target.create(tag, description)
     _print([f"Created {tag} in {target.location}."])
 
@@ -81,7 +81,7 @@ def clone(
     database: DatabaseFile = None,
 ) -> None:
     """Copy a globaltag to a new, open one. Several are merged, the first ranking highest."""
-    catalogue = _catalogue(sources, database, creating=True)
+    catalogue = open_catalogue(sources, database, creating=True)
     bases = [catalogue.find(name) for name in tags]
     target = catalogue.database_for_new(new)
     target.create(new, description or f"Cloned from {', '.join(tags)}.", bases)
@@ -103,7 +103,7 @@ def add(
     from billfish.conditions.files import read_file
     from billfish.mva.weightfile import Weightfile, is_weightfile
 
-    catalogue = _catalogue(None, database)
+    catalogue = open_catalogue(None, database)
     target = catalogue.database_holding(tag)
     interval, data = _interval(runs, experiment, bounds), read_file(file)
     if is_weightfile(data):
@@ -128,20 +128,20 @@ def remove(
 ) -> None:
     """Take a payload out of an open globaltag, for all runs unless some are given."""
     interval = _interval(runs, experiment, bounds)
-    _catalogue(None, database).database_holding(tag).remove(tag, payload, interval)
+    open_catalogue(None, database).database_holding(tag).remove(tag, payload, interval)
     _print([f"{tag} no longer serves {payload} for {interval.in_words()}."])
 
 
 @app.command()
 def modify(tag: Tag, description: Description, database: DatabaseFile = None) -> None:
     """Change an open globaltag's description."""
-    _catalogue(None, database).database_holding(tag).set_description(tag, description)
+    open_catalogue(None, database).database_holding(tag).set_description(tag, description)
 
 
 @app.command()
 def delete(tag: Tag, database: DatabaseFile = None) -> None:
     """Delete an open globaltag."""
-    _catalogue(None, database).database_holding(tag).delete(tag)
+    open_catalogue(None, database).database_holding(tag).delete(tag)
     _print([f"Deleted {tag}."])
 
 
@@ -158,7 +158,7 @@ def state(
     """Make a globaltag open, testing, running, published or invalid."""
     from billfish.conditions.tag import State
 
-    _catalogue(None, database).database_holding(tag).set_state(tag, State.named(new))
+    open_catalogue(None, database).database_holding(tag).set_state(tag, State.named(new))
     _print([f"{tag} is {new.lower()}."])
 
 
@@ -172,7 +172,7 @@ def diff(
     """Show what differs between two globaltags."""
     from billfish.conditions.listing import diff_tags
 
-    catalogue = _catalogue(sources, database)
+    catalogue = open_catalogue(sources, database)
     _print(diff_tags(catalogue.find(old)[0], catalogue.find(new)[0]))
 
 
@@ -190,7 +190,7 @@ def export(
     from billfish.conditions.database import Database
     from billfish.conditions.folder import export_tags
 
-    catalogue = _catalogue(sources, database)
+    catalogue = open_catalogue(sources, database)
     found = [catalogue.find(name) for name in tags]
     if output.suffix in (".sqlite", ".db"):
         Database(output).import_tags(found, overwrite)
@@ -207,7 +207,7 @@ def import_(
     database: DatabaseFile = None,
 ) -> None:
     """Copy globaltags into your database, where every job finds them."""
-    catalogue = _catalogue(None, database, creating=True)
+    catalogue = open_catalogue(None, database, creating=True)
     names = catalogue.import_from(place, tags or (), overwrite)
     _print([f"Imported {', '.join(names) or 'nothing'} into {catalogue.database.location}."])
 
@@ -222,7 +222,7 @@ def verify(tags: SomeTags = None, sources: Sources = None, database: DatabaseFil
         if is_weightfile(payload.data):
             Weightfile.load(payload, contracts=None)
 
-    catalogue = _catalogue(sources, database, cached=False)
+    catalogue = open_catalogue(sources, database, cached=False)
     names = tags or sorted(catalogue.holders)
     if faults := find_faults(catalogue, names, check):
         raise BillfishError("\n".join(faults))
@@ -245,7 +245,7 @@ def extract(
 
     if output.exists() and not overwrite:
         raise BillfishError(f"{output}: exists already. Replace it with --overwrite.")
-    found = _catalogue(sources, database).payload(tag, payload, _selected(run, experiment))
+    found = open_catalogue(sources, database).payload(tag, payload, _selected(run, experiment))
     write_file(output, found.data)
     _print([f"Wrote {found} to {output}."])
 
@@ -268,13 +268,15 @@ def describe(
             raise BillfishError(f"{file_or_tag}: no such file. After a globaltag, name a payload.")
         _print(description.describe(Weightfile.load(file_or_tag, contracts=None)))
         return
-    found = _catalogue(sources, database).payload(file_or_tag, payload, _selected(run, experiment))
+    found = open_catalogue(sources, database).payload(
+        file_or_tag, payload, _selected(run, experiment)
+    )
     _print([f"The {found}: {len(found.data)} bytes, SHA-256 {found.checksum}"])
     if is_weightfile(found.data):
         _print(description.describe(Weightfile.load(found, contracts=None)))
 
 
-def _catalogue(
+def open_catalogue(
     sources: list[str] | None, database: Path | None, *, creating: bool = False, cached: bool = True
 ) -> "Catalogue":
     from billfish.conditions.catalogue import Catalogue

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from billfish.cli.conditions import DatabaseFile, Overwrite, _catalogue
+from billfish.cli.conditions import DatabaseFile, Overwrite, open_catalogue
 from billfish.cli.options import InputOption, MoreInputs, all_inputs
 from billfish.errors import BillfishError
 
@@ -49,7 +49,7 @@ def train(
     if globaltag is None and output is None:
         raise BillfishError("Give --globaltag NEW or -o FILE.weights, or the result is lost.")
     if globaltag is not None:
-        target = _catalogue(None, database, creating=True).database_for_new(Tag(globaltag).name)
+        target = open_catalogue(None, database, creating=True).database_for_new(Tag(globaltag).name)
     report = Path(f"{output or globaltag}".removesuffix(".weights") + ".report.txt")
     with contextlib.ExitStack() as stack:
         files = {}

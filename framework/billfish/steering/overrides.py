@@ -51,14 +51,14 @@ def apply_override(override: Override, splice: Splice) -> None:
     if head in named and rest == ["name"]:
         raise override.place.error(f"{head} cannot be renamed, since other keys may refer to it.")
     if head in named and rest:
-        _put(named[head], rest, value)
+        put_value(named[head], rest, value)
     elif head in settable and head != "constants":
         # A slip would add a table or alias, and leave the one that was meant as it was.
         changes_table = head == "tables" and rest[1:] not in ([], ["collection"])
         if changes_table or (head == "aliases" and rest):
             known = _as_mapping(splice.root, head)
             Section({rest[0]: value}, override.place).reject_unknown(known, f"{head}: has no")
-        _put(splice.root, [head, *rest], value)
+        put_value(splice.root, [head, *rest], value)
     elif head in named or head == "constants":
         raise override.place.error(f"say what to set, as in {head}.name=value.")
     else:
@@ -85,13 +85,13 @@ def _override(key: str, value: Any) -> Override:
     return Override(tuple(Text(part, place) for part in key.split(".")), node, place)
 
 
-def _put(section: Section, path: list[Text], value: Any) -> None:
+def put_value(section: Section, path: list[Text], value: Any) -> None:
     key, *rest = path
     dotted = Text(".".join(path), key.place)
     if not rest or dotted in section:
         section.put(dotted, value)
     else:
-        _put(_as_mapping(section, key), rest, value)
+        put_value(_as_mapping(section, key), rest, value)
 
 
 def _as_mapping(section: Section, key: Text) -> Section:

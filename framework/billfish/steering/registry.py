@@ -39,9 +39,9 @@ def processor_class(reference: Text) -> type[Processor]:
         origin, name = _split(_registered_path(reference))
         module = importlib.import_module(origin)
     elif origin.endswith(".py"):
-        module = _file_module(reference.place.path(origin), reference)
+        module = file_module(reference.place.path(origin), reference)
     else:
-        module = _named_module(origin, reference)
+        module = named_module(origin, reference)
     found = getattr(module, name, None)
     if not _is_processor(found):
         classes = [key for key, member in vars(module).items() if _is_processor(member)]
@@ -90,7 +90,7 @@ def _search_last(folder: Path) -> None:
         sys.path.append(entry)
 
 
-def _named_module(name: str, reference: Text) -> ModuleType:
+def named_module(name: str, reference: Text) -> ModuleType:
     if not all(part.isidentifier() for part in name.split(".")):
         raise reference.place.error(f"{name!r} is neither a .py file nor a module path.")
     _search_last(reference.place.folder)
@@ -104,7 +104,7 @@ def _named_module(name: str, reference: Text) -> ModuleType:
         ) from None
 
 
-def _file_module(path: Path, reference: Text) -> ModuleType:
+def file_module(path: Path, reference: Text) -> ModuleType:
     if not path.is_file():
         neighbours = [file.name for file in path.parent.glob("*.py")]
         raise reference.place.error(f"no file {path}. {suggestion(path.name, neighbours)}")

@@ -3,7 +3,7 @@
 import numpy as np
 
 import billfish as bf
-from billfish_processors.flavour.truth import _first_of_each, _nearest_jets
+from billfish_processors.flavour.truth import first_of_each, nearest_jets
 
 GLUON, _TOP = 21, 6
 #: Generator statuses of the hard process: HEPEVT's, and Pythia 8's for what leaves it.
@@ -34,8 +34,8 @@ class TrueParton(bf.Processor):
         jets, truth = batch[self.jets], batch[self.mc_particles]
         partons = hard_partons(truth)
         labelled = np.flatnonzero(np.isin(jets.event_index, truth.event_index[partons]))
-        partons, jet, cosine = _nearest_jets(truth, partons, jets)
-        best = _first_of_each(jet, -cosine)
+        partons, jet, cosine = nearest_jets(truth, partons, jets)
+        best = first_of_each(jet, -cosine)
         best = best[cosine[best] >= np.cos(self.max_angle)]
         pdg = np.zeros(len(jets), np.int64)
         pdg[jet[best]] = truth["pdg"][partons[best]]

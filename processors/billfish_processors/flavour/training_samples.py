@@ -28,7 +28,7 @@ _REACTIONS = {
     "tt500": Reaction({"reaction": "ttbar", "energy": 500.0, "top_decays": "hadronic"}, 6, 0.18),
 }
 #: The spread keeps the nets from leaning on one detector's details.
-_DETECTORS: list[dict[str, Any]] = [
+DETECTORS: list[dict[str, Any]] = [
     {"field": 3.5},
     {"field": 3.5, "resolution_scale": 0.85, "material_scale": 0.7, "scattering_scale": 1.3},
     {"field": 2.0, "resolution_scale": 1.15, "material_scale": 1.5},
@@ -43,7 +43,7 @@ def simulate_samples(
 
     Files that `folder` already holds from the same arguments are used again.
     """
-    parts = [(name, detector) for name in _REACTIONS for detector in _DETECTORS]
+    parts = [(name, detector) for name in _REACTIONS for detector in DETECTORS]
     card_text = Path(card).read_bytes() if Path(card).is_file() else card.encode()
     files, missing = [], []
     for index, (name, detector) in enumerate(parts):
@@ -55,11 +55,11 @@ def simulate_samples(
             steering = bf.Steering(log_level="warning", keep=["drop GeneratorParticles"])
             steering.add("EventGenerator", **reaction.generator)
             steering.add("DetectorSimulation", card=card, **detector)
-            count = round(events * reaction.share / len(_DETECTORS))
+            count = round(events * reaction.share / len(DETECTORS))
             missing.append((steering, output, count, seed * len(parts) + index))
-    in_parallel(_simulate, missing, workers, "Simulating")
+    in_parallel(simulate_file, missing, workers, "Simulating")
     return iter(files)
 
 
-def _simulate(steering: bf.Steering, output: Path, events: int, seed: int) -> None:
+def simulate_file(steering: bf.Steering, output: Path, events: int, seed: int) -> None:
     bf.run(steering, output=output, max_events=events, seed=seed, progress=False)

@@ -32,10 +32,10 @@ class TrueJetFlavour(bf.Processor):
             return
         jets, truth = batch[self.jets], batch[self.mc_particles]
         hadrons = first_heavy_hadrons(truth)
-        hadrons, jet, cosine = _nearest_jets(truth, hadrons, jets)
+        hadrons, jet, cosine = nearest_jets(truth, hadrons, jets)
         close = cosine >= np.cos(self.max_angle)
         hadrons, jet, cosine = hadrons[close], jet[close], cosine[close]
-        best = _first_of_each(jet, -heavy_quark(truth["pdg"][hadrons]), -cosine)
+        best = first_of_each(jet, -heavy_quark(truth["pdg"][hadrons]), -cosine)
         pdg = np.zeros(len(jets), np.int64)
         pdg[jet[best]] = truth["pdg"][hadrons[best]]
         labelled = np.flatnonzero(truth.counts[jets.event_index])
@@ -87,7 +87,7 @@ def first_heavy_hadrons(truth: bf.Collection) -> np.ndarray:
     return np.delete(rows, parents.sources[(heavy_quark(parent_pdg) > 0) & ~opens_flavour])
 
 
-def _nearest_jets(
+def nearest_jets(
     truth: bf.Collection, hadrons: np.ndarray, jets: bf.Collection
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The hadrons whose event has a jet, the nearest for each, and the cosine of their angle."""
@@ -97,11 +97,11 @@ def _nearest_jets(
     b = jets.stack("px", "py", "pz")[jet]
     with np.errstate(invalid="ignore"):
         cosine = np.sum(a * b, axis=1) / np.sqrt(np.sum(a * a, axis=1) * np.sum(b * b, axis=1))
-    best = _first_of_each(hadron, -cosine)
+    best = first_of_each(hadron, -cosine)
     return hadron[best], jet[best], np.maximum(cosine[best], -1.0)
 
 
-def _first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+def first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
     """The index of each group's member that sorts first by the keys."""
     order = np.lexsort((*keys[::-1], group))
     return order[np.unique(group[order], return_index=True)[1]]

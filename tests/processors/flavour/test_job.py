@@ -12,7 +12,7 @@ import billfish as bf
 from billfish.conditions.folder import write_tag
 from billfish.mva import train
 from billfish.mva.weightfile import Weightfile
-from billfish_processors.diagnostics.performance import auc
+from billfish.report.statistics import auc
 from billfish_processors.tracks.packing import BAD_TRACKS
 
 SAMPLE = Path(__file__).parents[3] / "examples/z-events.root"

@@ -5,7 +5,7 @@ import pytest
 import uproot
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import auc, half_width
+from billfish.report.statistics import auc, half_width
 from billfish_processors.flavour.tag import FlavourTagInputs
 from billfish_processors.tracks.selector import TrackSelector
 

@@ -5,7 +5,7 @@ import pytest
 from support.simulated import detected, generated, gun, started_generator
 
 import billfish as bf
-from billfish_processors.diagnostics.performance import half_width
+from billfish.report.statistics import half_width
 from billfish_processors.simulation.generator import EventGenerator
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.toy_decays import processed, spray, toy_batch
 
-from billfish_processors.diagnostics.performance import half_width
+from billfish.report.statistics import half_width
 from billfish_processors.vertexing.ip_fit import IPFit
 
 

@@ -16,8 +16,8 @@ from billfish.mva.steps import STEPS, Planned, plan_steps
 from billfish.mva.variables import is_list, parsed
 from billfish.processor import Parameters
 from billfish.steering.nodes import Budget, Items, Place, Section, Text, Typed
-from billfish.steering.overrides import Override, _put, parse_overrides
-from billfish.steering.registry import _file_module, _named_module
+from billfish.steering.overrides import Override, parse_overrides, put_value
+from billfish.steering.registry import file_module, named_module
 from billfish.steering.values import as_yaml, validated
 from billfish.steering.yaml_text import parse_file
 from billfish.variables.tables import Columns, named_columns
@@ -125,10 +125,10 @@ def _applied(override: Override, root: Section) -> bool:
         if not steps:
             raise override.place.error(f"the recipe has no {head} step.")
         for step in steps:
-            _put(step, rest, value)
+            put_value(step, rest, value)
     elif head in Keys.model_fields or head in _TREES or not rest:
         is_tree = head in _TREES and not rest and isinstance(value, Typed)
-        _put(root, [head, *rest], as_yaml(value) if is_tree else value)
+        put_value(root, [head, *rest], as_yaml(value) if is_tree else value)
     else:
         return False
     return True
@@ -168,9 +168,9 @@ def function_with_options(
         raise place.error(f"{label}: name a function, as module:function or file.py:function.")
     origin, _, name = reference.rpartition(":")
     if origin.endswith(".py"):
-        module = _file_module(reference.place.path(origin), reference)
+        module = file_module(reference.place.path(origin), reference)
     else:
-        module = _named_module(origin, reference)
+        module = named_module(origin, reference)
     if not inspect.isfunction(function := getattr(module, name, None)):
         raise reference.place.error(f"{origin} has no function {name!r}.")
     hints = typing.get_type_hints(function)

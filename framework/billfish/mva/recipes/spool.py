@@ -12,6 +12,7 @@ from billfish.io.formats import is_root_file
 from billfish.io.input_path import InputPath
 from billfish.io.root.container import PAGES
 from billfish.loop.run import run_job
+from billfish.mva.balance import balanced
 from billfish.mva.columns import Column
 from billfish.mva.recipes.recipe import Recipe
 from billfish.mva.sample import Rows
@@ -75,14 +76,8 @@ class Spool:
         return len(label := self._mapped("label")) > 0 and bool(np.isnan(label).all())
 
     def _balanced(self, label: np.ndarray) -> np.ndarray:
-        """File by file, or a feature such as the energy would betray each file's mix of labels."""
-        keys, weights = self._recipe.keys, np.array(self._mapped("weight"))
-        total = weights.sum() / (sum(keys.balance.values()) or 1.0)
-        for code, share in keys.balance.items():
-            if (own := weights[label == code].sum()) > 0:
-                limits = 1 / keys.balance_limit, keys.balance_limit
-                weights[label == code] *= np.clip(share * total / own, *limits)
-        return weights
+        keys = self._recipe.keys
+        return balanced(label, self._mapped("weight"), keys.balance, keys.balance_limit)
 
     def _append(self, name: str, column: Column) -> None:
         if isinstance(column, Jagged):

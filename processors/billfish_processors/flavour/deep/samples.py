@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 
 import billfish as bf
 from billfish.mva.recipes.workers import in_parallel
-from billfish_processors.flavour.training_samples import _DETECTORS, _simulate, simulate_samples
+from billfish_processors.flavour.training_samples import DETECTORS, simulate_file, simulate_samples
 
 
 def _higgs(decay: str, energy: float = 250.0) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def simulate_deep_samples(
     files, missing = list(simulate_samples(folder, events, seed, card, workers)), []
     # Those names hold a digest of all the arguments.
     arguments = files[0][0].name
-    for index, ((generator, share), detector) in enumerate(product(_FURTHER, _DETECTORS)):
+    for index, ((generator, share), detector) in enumerate(product(_FURTHER, DETECTORS)):
         digest = hashlib.sha256(f"{arguments} {generator} {share} {detector}".encode())
         output = folder / f"deep-{digest.hexdigest()[:12]}.root"
         files.append((output, 2))
@@ -44,7 +44,7 @@ def simulate_deep_samples(
             steering = bf.Steering(log_level="warning", keep=["drop GeneratorParticles"])
             steering.add("EventGenerator", **generator)
             steering.add("DetectorSimulation", card=card, **detector)
-            count = max(events * share // (300 * len(_DETECTORS)), 1)
+            count = max(events * share // (300 * len(DETECTORS)), 1)
             missing.append((steering, output, count, 1000 * seed + index))
-    in_parallel(_simulate, missing, workers, "Simulating")
+    in_parallel(simulate_file, missing, workers, "Simulating")
     return files

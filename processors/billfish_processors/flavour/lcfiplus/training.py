@@ -9,6 +9,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.mva import train_model
+from billfish.mva.balance import balanced
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.lcfiplus.names import CLASSES, CONTRACT, FORESTS
 from billfish_processors.flavour.lcfiplus.samples import Jets, gather_jets, joined
@@ -62,13 +63,9 @@ def fit_forests(parts: Sequence[Jets], steps: Sequence[Mapping[str, Any]], seed:
 
 
 def _balanced(part: Jets) -> np.ndarray:
-    """One file's weights, moved towards _PRIORS, lest the jet energy betray its flavour mix."""
-    flavour, weights = part.columns["TrueJetFlavour"], part.columns["weight"]
-    factors = np.zeros(len(flavour))
-    for code, prior in _PRIORS.items():
-        if (own := weights[flavour == code].sum()) > 0:
-            factors[flavour == code] = prior * weights.sum() / own
-    return weights * factors.clip(1 / _MAX_REWEIGHTING, _MAX_REWEIGHTING)
+    return balanced(
+        part.columns["TrueJetFlavour"], part.columns["weight"], _PRIORS, _MAX_REWEIGHTING
+    )
 
 
 def _with_every_class(

@@ -114,7 +114,7 @@ class AssignmentNetwork:
             if not shaped or net.features != known.get(name, net.features):
                 raise bf.BillfishError(
                     f"{where}: the net {name} does not have the features and outputs that "
-                    "billfish_processors.vertexing.decay_chain.training gives it."
+                    "billfish train decay-chain-assignment gives it."
                 )
         self._steps = {name: nets[name].preprocessing for name in known}
         # Model.evaluate would take the hidden states apart, column by column.

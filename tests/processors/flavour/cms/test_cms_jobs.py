@@ -10,7 +10,7 @@ from support.simulated import ild, saved
 
 import billfish as bf
 from billfish.mva.recipes.run import train
-from billfish_processors.diagnostics.performance import auc
+from billfish.report.statistics import auc
 from billfish_processors.flavour.cms import without_truth
 from billfish_processors.flavour.cms.names import TRAINED_TAGS, UNTRAINED_TAGS
 from billfish_processors.flavour.cms.training import train_probability, train_taggers

@@ -9,8 +9,8 @@ from billfish.conditions.folder import Folder
 from billfish.locations import shipped_folder
 from billfish.mva.graph import Graph
 from billfish.mva.weightfile import Weightfile
+from billfish.report.statistics import auc
 from billfish.store.jagged import list_indices
-from billfish_processors.diagnostics.performance import auc
 from billfish_processors.flavour.deep.names import FLAVOURS, MODEL, PAYLOAD, TAGS
 from billfish_processors.flavour.parton import parton_charge_sign
 

@@ -4,7 +4,7 @@ from support.jobs import table
 
 import billfish as bf
 from billfish.mva.recipes.run import train
-from billfish_processors.diagnostics.performance import auc
+from billfish.report.statistics import auc
 from billfish_processors.flavour.deep.examples import TRUTH
 from billfish_processors.flavour.deep.learning import PRIORS, flavour_weights
 from billfish_processors.flavour.deep.names import PAYLOAD

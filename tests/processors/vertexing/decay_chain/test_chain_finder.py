@@ -12,7 +12,7 @@ from support.toy_jets import AXIS, chain, found_in, smeared
 
 import billfish as bf
 from billfish.mva.weightfile import Weightfile
-from billfish_processors.diagnostics.performance import auc
+from billfish.report.statistics import auc
 from billfish_processors.settings import kernel_settings
 from billfish_processors.vertexing.decay_chain import search
 from billfish_processors.vertexing.decay_chain.assembly import ChainSettings

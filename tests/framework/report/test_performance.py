@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from billfish_processors.diagnostics.performance import auc, bootstrap, half_width, pass_rates
+from billfish.report.statistics import auc, bootstrap, half_width, pass_rates
 
 
 def test_auc_of_two_gaussians_and_of_ties():
