@@ -3,7 +3,7 @@ globaltags:
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.
-  digest: d878f94126be0296a3a11cea72cbaa87de0beaca02120868e6a67f61a92c53a2
+  digest: e997e688540ae23aea6a10574ec4201588282b5379b4770647bc3818c6ba584d
   payloads:
   - {name: cms-jet-probability, valid: '0,0,-1,-1', revision: 2, checksum: 9a00bbf91446e20b752664dd2a0a6cd6a3ea2667359ae87a2d39651533ba6258}
   - {name: cms-jet-probability-pp, valid: '0,0,-1,-1', revision: 2, checksum: bc768225c5681ca48fe5aca67c96e75b81d90bc72d8aebebdccd214a2bf93e79}
@@ -15,6 +15,6 @@ globaltags:
   - {name: flavour-nets-chain, valid: '0,0,-1,-1', revision: 1, checksum: 34b236668e10e4d742ce1f99a57ae8b30572d12c58e0273429bf2e4abff67623}
   - {name: flavour-nets-zvkin, valid: '0,0,-1,-1', revision: 1, checksum: 8d68fe058cfc8a3b84ae1216b6690e31b01c5b49dd0448dddae26b1581ad2b93}
   - {name: flavour-nets-zvmst, valid: '0,0,-1,-1', revision: 1, checksum: c6db79663341e6a9a7af6a4fbb2e26a867aaa60576d5aad0e23c9ed99d158f54}
-  - {name: flavour-nets-zvres, valid: '0,0,-1,-1', revision: 2, checksum: d67e23368207511e8f8fa0fc23d47f5522fa0b53b8d7636def30414c4a3fa188}
+  - {name: flavour-nets-zvres, valid: '0,0,-1,-1', revision: 3, checksum: d12efebad09e2ecc254a7a3a8b646f9bf929b948cea10b2304720e6444f848b0}
   - {name: significance-fit, valid: '0,0,-1,-1', revision: 1, checksum: 42718bc728011fc3c88374a84cb3cf6cb45389493930e42aea5df717a41926f9}
-  - {name: working-points-zvres, valid: '0,0,-1,-1', revision: 1, checksum: 17f7c9855dae6ac4795c5e0f4148450b93b08c22946fb03ee149e6c31ca55702}
+  - {name: working-points-zvres, valid: '0,0,-1,-1', revision: 2, checksum: 15e41726465c101169ec834d79eabe5dc5faafdfd8c55b432bdeb799fcfc2c1d}
