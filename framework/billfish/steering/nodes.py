@@ -153,12 +153,18 @@ def is_null(node: Any) -> bool:
 
 
 def from_python(value: Any, place: Place, depth: int = 0) -> Any:
-    """The tree of steering that was built in code."""
+    """The tree of steering that was built in code. Parts read from a file keep their places."""
     check_depth(depth, place)
+    if isinstance(value, Section | Items):
+        place = value.place
     if isinstance(value, str | Path):
         return value if isinstance(value, Text) else Text(str(value), place)
     if isinstance(value, Mapping):
-        items = {Text(str(k), place): from_python(v, place, depth + 1) for k, v in value.items()}
+        keys = (key if isinstance(key, Text) else Text(str(key), place) for key in value)
+        items = {
+            key: from_python(each, place, depth + 1)
+            for key, each in zip(keys, value.values(), strict=True)
+        }
         return Section(items, place)
     if isinstance(value, list | tuple):
         return Items((from_python(item, place, depth + 1) for item in value), place)

@@ -77,7 +77,9 @@ def _explained(problem: Any) -> str:
         return "is required, and has no default."
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     given = "" if isinstance(problem["input"], dict) else f" (given: {problem['input']!r:.80})"
-    return f"{message[:1].lower()}{message[1:]}{given}."
+    # A name such as ROOT keeps its capital.
+    initial = message[:1] if message[1:2].isupper() else message[:1].lower()
+    return f"{initial}{message[1:]}{given}."
 
 
 def _converted(node: Any, kind: Any, label: str, default: Any = None) -> Any:

@@ -96,14 +96,34 @@ def test_a_bad_sample_is_refused_before_training(monkeypatch, changes, cause):
     [
         ("fisher\n", "trees\n    leafs: 3\n", "r.yaml:9: trees: no parameter 'leafs'"),
         ("label:", "lable:", "r.yaml:4: no recipe key 'lable'"),
+        ("twice:", "2 y:", "r.yaml:3: features: ROOT cannot use '2 y'"),
         ("2 * y", "2 * * y", "r.yaml:3: features"),
         ("Score: 1", "Score: 0", "r.yaml:6: all: a label is in two classes"),
+        (
+            "fisher\n",
+            "fisher\nprocessors:\n  - type: FlavourTagInputs\n    jest: Jets\n",
+            "r.yaml:11: FlavourTagInputs: no parameter 'jest'",
+        ),
+        ("fisher\n", "fisher\ninput: absent.root\n", "r.yaml:9: .*absent.root: no such file"),
     ],
 )
 def test_a_mistake_in_a_recipe_has_its_line(old, new, cause):
     Path("r.yaml").write_text(RECIPE.replace(old, new))
     with pytest.raises(bf.BillfishError, match=cause):
         train("r.yaml")
+
+
+def test_a_single_input_is_found_beside_its_recipe():
+    write_rows()
+    Path("own").mkdir()
+    Path("t.root").rename("own/t.root")
+    Path("own/r.yaml").write_text(f"{RECIPE}input: t.root\n")
+    assert train("own/r.yaml").training["inputs"] == ["t.root"]
+
+
+def test_an_absent_input_is_named():
+    with pytest.raises(bf.BillfishError, match=r"^input: t.root: no such file"):
+        command("--globaltag", "new")
 
 
 def test_an_interrupted_training_leaves_nothing(monkeypatch):

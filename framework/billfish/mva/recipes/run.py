@@ -72,7 +72,8 @@ def _files(
 ) -> tuple[Files, dict[str, Any]]:
     root = recipe.root
     if inputs or recipe.keys.input:
-        paths, _ = input_paths(load_job({"input": inputs or root["input"]}))
+        named = {"input": inputs or root.items_of("input")}
+        paths, _ = input_paths(load_job({}, options=named, origin="input"))
         return [(p, _default_value(recipe)) for p in paths], {"inputs": [p.name for p in paths]}
     if not (keys := root.section_of("simulation")):
         raise root.place.error("the recipe has neither input nor simulation. Give -i FILE.")
