@@ -3,7 +3,7 @@ globaltags:
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.
-  digest: e997e688540ae23aea6a10574ec4201588282b5379b4770647bc3818c6ba584d
+  digest: a7d884c15c3682d372300d09bdf43109c6b7ffb0f251cf1fc0e1000fe3f0de86
   payloads:
   - {name: cms-jet-probability, valid: '0,0,-1,-1', revision: 2, checksum: 9a00bbf91446e20b752664dd2a0a6cd6a3ea2667359ae87a2d39651533ba6258}
   - {name: cms-jet-probability-pp, valid: '0,0,-1,-1', revision: 2, checksum: bc768225c5681ca48fe5aca67c96e75b81d90bc72d8aebebdccd214a2bf93e79}
@@ -12,9 +12,9 @@ globaltags:
   - {name: decay-chain-assignment, valid: '0,0,-1,-1', revision: 1, checksum: 2fdec7d60dbd22b25b328a50ff70ef1857ef5426c3d1652080118b6b60c361a9}
   - {name: flavour-deep, valid: '0,0,-1,-1', revision: 1, checksum: de88343fa2c5091008dfa12b1023b0d2cbc815b111107ce5a8ba8a204c37d0ea}
   - {name: flavour-forests-chain, valid: '0,0,-1,-1', revision: 1, checksum: 25449838e30366c56444b516b922b0ee61bc7e36f4b54aa8cfc5641fc37c8467}
-  - {name: flavour-nets-chain, valid: '0,0,-1,-1', revision: 1, checksum: 34b236668e10e4d742ce1f99a57ae8b30572d12c58e0273429bf2e4abff67623}
-  - {name: flavour-nets-zvkin, valid: '0,0,-1,-1', revision: 1, checksum: 8d68fe058cfc8a3b84ae1216b6690e31b01c5b49dd0448dddae26b1581ad2b93}
-  - {name: flavour-nets-zvmst, valid: '0,0,-1,-1', revision: 1, checksum: c6db79663341e6a9a7af6a4fbb2e26a867aaa60576d5aad0e23c9ed99d158f54}
+  - {name: flavour-nets-chain, valid: '0,0,-1,-1', revision: 2, checksum: 5e170f978c122724a997b3b833b0647564b207754ed043a5c6794a5b1b27f911}
+  - {name: flavour-nets-zvkin, valid: '0,0,-1,-1', revision: 2, checksum: 6ef255c22f3d7bcb5dcde9e856c33140826bfba0c086881867b20065af7a42ed}
+  - {name: flavour-nets-zvmst, valid: '0,0,-1,-1', revision: 2, checksum: 127aa67c2bcec33778da7cb818e28f69ca48176f925d18a04d602e3639518cbd}
   - {name: flavour-nets-zvres, valid: '0,0,-1,-1', revision: 3, checksum: d12efebad09e2ecc254a7a3a8b646f9bf929b948cea10b2304720e6444f848b0}
   - {name: significance-fit, valid: '0,0,-1,-1', revision: 1, checksum: 42718bc728011fc3c88374a84cb3cf6cb45389493930e42aea5df717a41926f9}
   - {name: working-points-zvres, valid: '0,0,-1,-1', revision: 2, checksum: 15e41726465c101169ec834d79eabe5dc5faafdfd8c55b432bdeb799fcfc2c1d}
