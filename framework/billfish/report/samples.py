@@ -123,14 +123,15 @@ def _read(path: InputPath, table: str) -> Sample:
     with path.open() as file:
         if file.read(4) != b"root":
             raise BillfishError(f"{path}: this is no ROOT file. {_WHAT_IT_TAKES}")
-    with container.opened(path) as (directory, _):
-        tables = [name for name, kind in container.contents(directory).items() if kind == "TTree"]
+    with container.opened(path, foreign=True) as (directory, header):
+        held = container.contents(directory)
+        tables = [name for name, kind in held.items() if kind in ("TTree", "ROOT::RNTuple")]
         if table not in tables:
             raise BillfishError(
                 f"{path}: it has no table {table!r}. {suggestion(table, tables)} {_WHAT_IT_TAKES}"
             )
         arrays: dict[str, Any] = directory[table].arrays(library="np")
-        payloads = container.provenance_in(directory).get("payloads", ())
+        payloads = container.provenance_in(directory).get("payloads", ()) if header else ()
     columns = {
         name: each.astype(float, copy=False) for name, each in arrays.items() if each.ndim == 1
     }

@@ -7,11 +7,13 @@ from urllib.parse import unquote
 import matplotlib
 import numpy as np
 import pytest
+import uproot
 from support.tag_tables import JETS, even_jets, write_jets
 from typer.testing import CliRunner
 
 from billfish import BillfishError
 from billfish.cli.main import app
+from billfish.report.samples import read_samples
 from billfish.report.write import write_report
 
 
@@ -189,3 +191,12 @@ def test_a_placeholder_score_gives_no_point_and_cms_categories_are_known(tmp_pat
     assert (points["loose"], points["70% efficiency"]) == pytest.approx((0.76, 0.7))
     assert "80% efficiency" not in points
     assert [row["value"] for row in rows(tmp_path, "categories", category="vertex")][0] == "0.76"
+
+
+@pytest.mark.parametrize("make", ["mktree", "mkrntuple"])
+def test_a_table_that_another_program_wrote_is_read(tmp_path, make):
+    jets = {"BTag": np.array([0.9, 0.1, 0.4]), "TrueJetFlavour": np.array([5, 1, 4])}
+    with uproot.recreate(tmp_path / "theirs.root") as file:
+        getattr(file, make)("jets", jets)
+    (sample,) = read_samples([tmp_path / "theirs.root"], "jets", [], merge=False)
+    assert sample.columns["BTag"][sample.flavours["b"]].tolist() == [0.9]

@@ -31,8 +31,11 @@ def _plain(value: Any) -> Any:
 
 
 @contextmanager
-def opened(path: InputPath) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """uproot's view of one of our files, and its header. Any failure to parse it is explained."""
+def opened(path: InputPath, *, foreign: bool = False) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """uproot's view of one of our files, and its header. Any failure to parse it is explained.
+
+    With `foreign`, another program's file is taken too, and its header is empty.
+    """
     with path.open() as file:
         try:
             with uproot.ReadOnlyFile(file, object_cache=None, array_cache=None) as root:
@@ -41,7 +44,9 @@ def opened(path: InputPath) -> Iterator[tuple[Any, dict[str, Any]]]:
                         f"{path}: damaged ROOT file: it is truncated at byte {path.size} "
                         f"of {root.fEND}. Copy or produce it again."
                     )
-                yield root.root_directory, _header(path, root.root_directory)
+                directory = root.root_directory
+                unmarked = foreign and HEADER not in directory
+                yield directory, {} if unmarked else _header(path, directory)
         except BillfishError:
             raise
         except Exception as error:
