@@ -33,9 +33,9 @@ from billfish_processors.maths.vectors import (
     energy_of,
     invariant_mass,
     length,
+    length_over_error,
     moved,
     plus_matrix,
-    quadratic_form,
     unit,
 )
 from billfish_processors.tracks.helix import perigee_momentum
@@ -104,7 +104,7 @@ def _describe_vertices(
         start = vertices[index - 1] if index else ip
         hop = difference(position_of(vertices[index]), position_of(start))
         covariance = plus_matrix(covariance_of(vertices[index]), covariance_of(start), 1.0)
-        significance = dot(hop, hop) / math.sqrt(quadratic_form(covariance, hop))
+        significance = length_over_error(hop, covariance)
         if significance > inputs.DecayLengthSignificance:
             inputs.DecayLength, inputs.DecayLengthSignificance = length(hop), significance
         inputs.NumTracksInVertices += sizes[index]

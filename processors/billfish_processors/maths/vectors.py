@@ -57,6 +57,13 @@ def quadratic_form(m: Symmetric, a: Vector) -> float:
 
 
 @inline_kernel
+def length_over_error(a: Vector, covariance: Symmetric) -> float:
+    """The significance of a distance; 0 if the covariance gives it no error."""
+    spread = quadratic_form(covariance, a)
+    return dot(a, a) / math.sqrt(spread) if spread > 0.0 else 0.0
+
+
+@inline_kernel
 def plus_matrix(m: Symmetric, other: Symmetric, factor: float) -> Symmetric:
     """m + factor other."""
     return (

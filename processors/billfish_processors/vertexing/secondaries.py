@@ -1,17 +1,14 @@
 """From a jet's groups of tracks to its rows of `Found`."""
 
-import math
-
 import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.maths.vectors import (
     Vector,
     difference,
-    dot,
     length,
+    length_over_error,
     plus_matrix,
-    quadratic_form,
 )
 from billfish_processors.vertexing.fit import (
     NO_PRIOR,
@@ -106,8 +103,7 @@ def located(fit: Fit, max_error: float) -> bool:
 def flight_significance(fit: Fit, ip: VertexRow) -> float:
     """The distance from the IP over its error."""
     flight = difference(fit.position, position_of(ip))
-    spread = quadratic_form(plus_matrix(fit.covariance, covariance_of(ip), 1.0), flight)
-    return dot(flight, flight) / math.sqrt(spread) if spread > 0.0 else 0.0
+    return length_over_error(flight, plus_matrix(fit.covariance, covariance_of(ip), 1.0))
 
 
 @kernel

@@ -23,9 +23,9 @@ from billfish_processors.maths.vectors import (
     energy_of,
     invariant_mass,
     length,
+    length_over_error,
     moved,
     plus_matrix,
-    quadratic_form,
     unit,
 )
 from billfish_processors.tracks.helix import closest_point
@@ -139,8 +139,8 @@ def _mass(decay: _Decay) -> float:
 def _hop(start: VertexRow, end: VertexRow, decay: _Decay, energy: float) -> Vector:
     """Its length and significance over the jet energy, and its angle to the decay times that."""
     hop = difference(position_of(end), position_of(start))
-    spread = quadratic_form(plus_matrix(covariance_of(start), covariance_of(end), 1.0), hop)
-    significance = dot(hop, hop) / math.sqrt(spread) if spread > 0.0 else 0.0
+    covariance = plus_matrix(covariance_of(start), covariance_of(end), 1.0)
+    significance = length_over_error(hop, covariance)
     angle = math.atan2(momentum_across(decay.momentum, hop), dot(decay.momentum, unit(hop)))
     return length(hop) / energy, significance / energy, angle * energy
 
