@@ -28,7 +28,7 @@ weights: $(RECIPES:%=build/%.weights) build/working-points-zvres.weights
 build/%.weights: steering/training/%.yaml | $(VENV)/.extras
 	mkdir -p build $(SAMPLES)
 	$(BIN)/billfish train $* -o $@ --samples $(SAMPLES) --overwrite
-	$(BIN)/python tools/ship_payload.py $@
+	$(BIN)/python tools/ship_payload.py ild $@
 
 # Other recipes run the finder that this network belongs to.
 FIRST = build/decay-chain-assignment.weights
@@ -37,7 +37,7 @@ $(filter-out $(FIRST),$(RECIPES:%=build/%.weights)): | $(FIRST)
 build/working-points-zvres.weights: build/flavour-nets-zvres.weights
 	rm -f $@
 	$(BIN)/python tools/derive_working_points.py $@
-	$(BIN)/python tools/ship_payload.py $@
+	$(BIN)/python tools/ship_payload.py ild $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,6 @@
-"""Put a weightfile into the shipped globaltag ild, as the payload of its file's name.
+"""Put a file into a shipped globaltag, as the payload of the file's name.
 
-python tools/ship_payload.py build/flavour-nets-zvres.weights
+python tools/ship_payload.py ild build/flavour-nets-zvres.weights
 
 Users' outputs record the tags that made them, so after a release new weights need a new tag's name.
 """
@@ -11,12 +11,16 @@ from pathlib import Path
 from billfish.conditions.folder import Folder, write_tag
 from billfish.locations import shipped_folder
 
-TAG = "ild"
+DESCRIPTIONS = {
+    "ild": "Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.",
+    "belle2": "Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.",
+    "atlas": "Electron identification, trained on billfish's own fast simulation.",
+}
 
-folder, weightfile = Folder(shipped_folder("conditions")), Path(sys.argv[1])
-old = folder.tag(TAG)
-payloads = {entry.payload: folder.read(entry) for entry in old.entries}
-payloads[weightfile.stem] = weightfile.read_bytes()
+folder, tag, file = Folder(shipped_folder("conditions")), sys.argv[1], Path(sys.argv[2])
+old = folder.tags.get(tag)
+payloads = {entry.payload: folder.read(entry) for entry in (old.entries if old else ())}
+payloads[file.stem] = file.read_bytes()
 write_tag(
-    folder.path, TAG, payloads, description=old.description, publish=True, replace_published=True
+    folder.path, tag, payloads, description=DESCRIPTIONS[tag], publish=True, replace_published=True
 )
