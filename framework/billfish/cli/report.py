@@ -21,7 +21,10 @@ def report(
         list[str] | None,
         typer.Option(metavar="COLUMN=TARGET", help="A tag of your own, for b, c, bc, s or g."),
     ] = None,
-    table: Annotated[str, typer.Option(metavar="NAME", help="The table of jets.")] = "jets",
+    table: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The table to report on. Found in the first file."),
+    ] = None,
     category: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Split by this, not by vertex category.")
     ] = None,
@@ -39,7 +42,7 @@ def report(
         bool, typer.Option("--overwrite", help="Replace an existing report.")
     ] = False,
 ) -> None:
-    """Write an HTML page on how well jets are tagged, with PNG and CSV files beside it."""
+    """Write an HTML page on how well a job tags, with PNG and CSV files beside it."""
     from billfish.report.content import printable
     from billfish.report.write import write_report
 

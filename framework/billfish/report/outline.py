@@ -8,6 +8,7 @@ from billfish.report.charges import QUARK_CHARGES, charge_section
 from billfish.report.content import Row, Section, Table
 from billfish.report.distributions import distribution_section
 from billfish.report.drawing import report_style
+from billfish.report.kinds import origin_of
 from billfish.report.performance import performance_section
 from billfish.report.samples import Sample
 from billfish.report.statistics import Sums
@@ -78,12 +79,8 @@ def _overview(samples: Sequence[Sample], notes: Sequence[str]) -> Section:
         for row in numbers
     ]
     section = Section("Samples", numbers={"samples": numbers})
-    for sample in samples:
-        payloads = ", ".join(f"{name} ({digest[:12]})" for name, digest in sorted(sample.payloads))
-        section.blocks.append(
-            f"{sample.label} is {', '.join(sample.files)}. Payloads: {payloads or 'none'}."
-        )
     section.blocks += [
+        *map(origin_of, samples),
         Table("Jets by true flavour", shown, 2),
         *notes,
         "Rates use the event weights, and a jet passes if its tag is at least the cut. Errors are "

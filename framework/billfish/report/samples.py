@@ -1,4 +1,4 @@
-"""The jets that a report describes, read from the tables of jobs."""
+"""The rows that a report describes, read from the tables of jobs."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -119,13 +119,18 @@ def read_samples(
     return [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
 
 
-def _read(path: InputPath, table: str) -> Sample:
+def tables_in(path: InputPath) -> list[str]:
     with path.open() as file:
         if file.read(4) != b"root":
             raise BillfishError(f"{path}: this is no ROOT file. {_WHAT_IT_TAKES}")
-    with container.opened(path, foreign=True) as (directory, header):
+    with container.opened(path, foreign=True) as (directory, _):
         held = container.contents(directory)
-        tables = [name for name, kind in held.items() if kind in ("TTree", "ROOT::RNTuple")]
+    return [name for name, kind in held.items() if kind in ("TTree", "ROOT::RNTuple")]
+
+
+def _read(path: InputPath, table: str) -> Sample:
+    tables = tables_in(path)
+    with container.opened(path, foreign=True) as (directory, header):
         if table not in tables:
             raise BillfishError(
                 f"{path}: it has no table {table!r}. {suggestion(table, tables)} {_WHAT_IT_TAKES}"
