@@ -1,5 +1,11 @@
 format: 1
 globaltags:
+- name: belle2
+  state: published
+  description: Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.
+  digest: 153880ed84439b62a4236d9909e26d0d25ea1d692a78c989242fa562bec2dcb5
+  payloads:
+  - {name: beam-parameters, valid: '0,0,-1,-1', revision: 1, checksum: 66a52cd98d540bc87993bb3989351440eb3fa9cb256c72e18ed01381a30db40f}
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.

@@ -1,0 +1,1 @@
+"""B tagging at the Υ(4S)."""
