@@ -1,0 +1,1 @@
+"""Analysis of decays: particle lists, candidates and what is measured around them."""

@@ -1,0 +1,1 @@
+"""Decay strings, and the candidates that are combined from them."""

@@ -1,0 +1,1 @@
+"""The hadronic Full Event Interpretation."""
