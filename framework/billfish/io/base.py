@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from billfish.store.batch import Batch, InputFile
 from billfish.store.record import Record
+
+if TYPE_CHECKING:
+    from billfish.io.output_path import OutputPath
 
 
 class Reader(ABC):
@@ -48,15 +51,36 @@ class Reader(ABC):
     def close(self) -> None: ...
 
 
-class Writer(ABC):
-    """One output, which appears under its name only when `close` succeeds."""
+#: Plain data, which can be sent and stored: numbers, text, bytes and arrays, in dicts and lists.
+Part = dict[str, Any]
+
+
+class Encoder(ABC):
+    """The half of a writer that needs a batch. Workers get a pickled copy, so it has no state."""
+
+    def load_kernels(self) -> None:  # noqa: B027
+        """Compile or load what `encode` needs, so that the loop's time is spent on events."""
 
     @abstractmethod
-    def write(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None = None) -> None:
-        """Add every event of the batch; the loop has left the skipped ones out.
+    def encode(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None) -> Part:
+        """Every event of the batch; the loop has left the skipped ones out.
 
         `return_values` are the processors', for the tables that name them.
         """
+
+
+class Writer(ABC):
+    """One output, which appears under its name only when `close` succeeds."""
+
+    path: "OutputPath"
+    encoder: Encoder
+
+    def write(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None = None) -> None:
+        self.append(self.encoder.encode(batch, return_values))
+
+    @abstractmethod
+    def append(self, part: Part) -> None:
+        """Add the next batch. One process does this for all workers, so it must be quick."""
 
     @abstractmethod
     def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:

@@ -27,6 +27,8 @@ class InputFile:
     field_source: float | Callable[[], float] | None = None
     #: For normalisation, where known: cross_section (fb), process, energy, polarisation.
     sample: dict[str, Any] = field(default_factory=dict)
+    #: An event file that was made from several inputs has a stretch of events for each.
+    stretch: int = 0
 
     @property
     def magnetic_field(self) -> float:

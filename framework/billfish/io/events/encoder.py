@@ -1,59 +1,75 @@
-"""From a batch to streams, and to the catalogue that says what they are."""
+"""From a batch to streams."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from billfish.errors import BillfishError
+from billfish.io.base import Part
+from billfish.io.events.catalogue import holds_numbers
 from billfish.io.events.schema import described
-from billfish.io.events.streams import EVENTS, Stream, narrowed
+from billfish.io.events.streams import EVENTS, Chunk, Stream, narrowed, packed_array
 from billfish.io.keep import KeepRules
 from billfish.io.parameters import owner_of
+from billfish.io.table_encoder import TableEncoder
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection, Subset
 from billfish.store.extra_info import ExtraInfo
 from billfish.store.jagged import Jagged, keep_items
 from billfish.store.link import Link
-from billfish.store.record import Record
+
+#: A batch of this many bytes is a chunk by itself, and is compressed where it is encoded.
+_OWN_CHUNK_BYTES = 2 << 20
 
 
 @dataclass
-class Catalogue:
-    """All that a file's batches have held so far. Collections are numbered from 1."""
+class EventsEncoder(TableEncoder):
+    rules: KeepRules
 
-    streams: dict[str, Stream] = field(default_factory=dict)
-    #: For each collection: its name, whether it is `visible` under that name, and its type.
-    collections: list[dict[str, Any]] = field(default_factory=list)
-    #: For each link: the collections that it leads into, and one to name where it has no rows.
-    targets: dict[str, list[int]] = field(default_factory=dict)
-    fallbacks: dict[str, int] = field(default_factory=dict)
-    _numbers: dict[str, int] = field(default_factory=dict)
+    def encode(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None) -> Part:
+        encoded = _EncodedBatch(batch, self.rules)
+        arrays = encoded.arrays
+        alone = sum(values.nbytes for values in arrays.values()) >= _OWN_CHUNK_BYTES
+        final = [name for name in arrays if alone and not holds_numbers(name)]
+        # An unknown field stays unknown, and is an error only for whoever needs it.
+        field = None
+        with suppress(BillfishError):
+            field = batch.file.magnetic_field
+        return super().encode(batch, return_values) | {
+            "events": len(batch),
+            "packed": {name: packed_array(arrays.pop(name)) for name in final},
+            "arrays": arrays,
+            "streams": encoded.streams,
+            "collections": encoded.collections,
+            "targets": encoded.targets,
+            "fallbacks": encoded.fallbacks,
+            "source": {
+                "index": batch.file.index,
+                "name": batch.file.name,
+                "magnetic_field": field,
+                "sample": batch.file.sample,
+                "stretch": batch.file.stretch,
+                "aliases": dict(batch.aliases),
+            },
+            "aliases": encoded.aliases,
+        }
 
-    def number(self, identity: str, name: str, visible: bool, collection: Collection) -> int:
-        """The number of the collection that is known from batch to batch by `identity`."""
-        kind = described(collection.type)
-        if identity not in self._numbers:
-            self.collections.append({"name": name, "visible": visible, "type": kind})
-            self._numbers[identity] = len(self.collections)
-        entry = self.collections[self._numbers[identity] - 1]
-        if entry["type"] == described(Record):
-            entry["type"] = kind
-        elif entry["type"] != kind and len(collection) and not isinstance(collection, Subset):
-            raise BillfishError(
-                f"the collection {name!r} holds {entry['type']['name']} in some events and a "
-                f"different type, {kind['name']}, in others; one event file cannot hold both."
-            )
-        return self._numbers[identity]
 
+class _EncodedBatch:
+    """One batch as `arrays`. It numbers its collections from 1; the catalogue renumbers them."""
 
-class Encoder:
-    """Encodes one batch into `arrays`."""
-
-    def __init__(self, batch: Batch, rules: KeepRules, catalogue: Catalogue) -> None:
+    def __init__(self, batch: Batch, rules: KeepRules) -> None:
         self._batch = batch
         self._rules = rules
-        self._catalogue = catalogue
+        self.streams: dict[str, tuple[str, str, tuple[int, ...], Any]] = {}
+        self.collections: list[dict[str, Any]] = []
+        #: For each link: the collections that it leads into, and one to name where it has no rows.
+        self.targets: dict[str, list[int]] = {}
+        self.fallbacks: dict[str, int] = {}
         self.arrays: dict[str, np.ndarray] = {}
         #: The collections that are written, with their numbers.
         self.numbers: dict[Collection, int] = {}
@@ -73,6 +89,7 @@ class Encoder:
         for collection in self._queue:
             self._add_collection(f"{self.numbers[collection]}/", collection)
         self._add_event_data()
+        self.add("size", self._sizes())
         self.aliases = {a: name for a, name in self.aliases.items() if name in self._named}
 
     def add(self, name: str, values: np.ndarray, parent: str = EVENTS, fill: Any = 0) -> None:
@@ -80,13 +97,33 @@ class Encoder:
             values = values.astype(object)
         if values.dtype.kind in "fc" and fill == 0:
             fill = None
-        new = Stream(parent, values.dtype.str, values.shape[1:], fill)
-        stream = self._catalogue.streams.setdefault(name, new)
-        if stream.dtype != new.dtype and len(values):
-            stream.dtype = np.result_type(stream.dtype, new.dtype).str
+        self.streams[name] = parent, values.dtype.str, values.shape[1:], fill
         # A copy, since a view could keep the whole batch in memory.
         small = narrowed(values)
         self.arrays[name] = small.copy() if small is values else small
+
+    def _sizes(self) -> np.ndarray:
+        """The bytes that each event's objects take in memory."""
+        streams = {name: Stream(*each) for name, each in self.streams.items()}
+        item_bytes: Counter[str] = Counter()
+        for stream in streams.values():
+            item_bytes[stream.parent] += np.dtype((stream.dtype, tuple(stream.shape))).itemsize
+        chunk, events = Chunk(streams, self.arrays), np.arange(len(self._batch) + 1)
+        return np.sum([np.diff(chunk.bounds(p, events)) * n for p, n in item_bytes.items()], 0)
+
+    def _number(self, collection: Collection, name: str, route: str | None) -> None:
+        """One without a `route` is visible under its name; the others only through links."""
+        self._queue.append(collection)
+        self.collections.append(
+            {
+                "name": name,
+                "route": route,
+                "type": described(collection.type),
+                "has_objects": bool(len(collection)) and not isinstance(collection, Subset),
+                "parameters": dict(collection.parameters),
+            }
+        )
+        self.numbers[collection] = len(self.collections)
 
     def _keeps(self, name: str) -> bool:
         return self._rules.keeps(name, *(a for a, real in self.aliases.items() if real == name))
@@ -95,8 +132,7 @@ class Encoder:
         if collection in self.numbers:
             collection = collection.select(np.ones(len(collection), bool))
         self._named.add(name)
-        self._queue.append(collection)
-        self.numbers[collection] = self._catalogue.number(f"named {name}", name, True, collection)
+        self._number(collection, name, None)
 
     def _include_shadowed_by_alias(self) -> None:
         """An alias still leads to an input that is shadowed, and so becomes its name."""
@@ -114,13 +150,7 @@ class Encoder:
         if name and name in self._batch and self._batch[name] is owner:
             self._include_named(name, owner)
         elif len(owner):
-            identity = f"{name or route} {owner.type.__name__}"
-            while (number := self._catalogue.number(identity, name, False, owner)) in (
-                self.numbers.values()
-            ):
-                identity += "+"
-            self._queue.append(owner)
-            self.numbers[owner] = number
+            self._number(owner, name, route)
 
     def _add_collection(self, prefix: str, collection: Collection) -> None:
         self.add(f"{prefix}present", collection.present)
@@ -159,7 +189,7 @@ class Encoder:
                 mine = np.flatnonzero(owner_index == index)
                 numbers[mine] = self.numbers[owner]
                 positions[mine] = owner.index_in_event[owner_rows[mine]]
-                self._catalogue.fallbacks.setdefault(name, self.numbers[owner])
+                self.fallbacks.setdefault(name, self.numbers[owner])
         items = {"owner": numbers[link.rows], "position": positions[link.rows]}
         if link.weights is not None:
             items["weight"] = link.weights
@@ -170,9 +200,8 @@ class Encoder:
             parent = name
         for key, values in items.items():
             self.add(f"{key}/{name}", values, parent, fill=int(key == "weight"))
-        known = self._catalogue.targets.get(name, [])
-        found = np.flatnonzero(np.bincount(items["owner"])).tolist()
-        self._catalogue.targets[name] = sorted({*known, *found} - {0})
+        found = np.flatnonzero(np.bincount(items["owner"]))
+        self.targets[name] = found[found > 0].tolist()
 
     def _add_event_data(self) -> None:
         batch = self._batch

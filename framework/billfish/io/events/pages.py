@@ -13,10 +13,23 @@ from billfish.io.root.container import PAGES, to_json
 
 #: Where a page starts in the branch, its stored and unpacked size, and the stored CRC-32.
 Page = tuple[int, int, int, int]
+#: A page that has no place yet: its stored bytes, their unpacked size and their CRC-32.
+Packed = tuple[bytes, int, int]
 
 _BRANCH = "bytes"
 _MAX_BASKET_BYTES = 256 << 20
 _MAX_PAGE_BYTES = 2 << 30
+
+
+def packed(data: bytes | memoryview) -> Packed:
+    if len(data) > _MAX_PAGE_BYTES:
+        raise BillfishError("a column of one batch is over 2 GiB; use a smaller batch size.")
+    stored = bytes(cramjam.zstd.compress(data, level=1))
+    return stored, len(data), deflate.crc32(stored)
+
+
+def packed_json(data: Any) -> Packed:
+    return packed(to_json(data).encode())
 
 
 class PageWriter:
@@ -26,16 +39,14 @@ class PageWriter:
         self._pending = bytearray()
         self._written = 0
 
-    def add(self, data: bytes | memoryview) -> Page:
-        if len(data) > _MAX_PAGE_BYTES:
-            raise BillfishError("a column of one batch is over 2 GiB; use a smaller batch size.")
-        stored = memoryview(cramjam.zstd.compress(data, level=1))
+    def add(self, packed: Packed) -> Page:
+        stored, size, checksum = packed
         start = self._written + len(self._pending)
         self._pending += stored
-        return start, len(stored), len(data), deflate.crc32(stored)
+        return start, len(stored), size, checksum
 
     def add_json(self, data: Any) -> Page:
-        return self.add(to_json(data).encode())
+        return self.add(packed_json(data))
 
     def flush(self) -> None:
         data = np.frombuffer(self._pending, np.uint8)

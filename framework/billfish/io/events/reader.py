@@ -44,6 +44,8 @@ class EventsReader(Reader):
         self._sources = [s for s in stored["sources"] if s["events"]] or stored["sources"][:1]
         self._source_bounds = offsets_from_counts([s["events"] for s in self._sources])
         self._files = [_input_file(s, path, index, magnetic_field) for s in self._sources]
+        for stretch, file in enumerate(self._files):
+            file.stretch = stretch
         self.file = self._files[0] if self._files else InputFile(index, str(path), magnetic_field)
         self.aliases = self._sources[0]["aliases"] if self._sources else {}
         self.collections = {n: self._manifest.types[k] for n, k in self._manifest.visible.items()}

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from billfish.io.events.pages import PageReader, PageWriter
+from billfish.io.events.pages import PageReader, PageWriter, packed, packed_json
 from billfish.store.jagged import offsets_from_counts
 from billfish.store.lazy import Lazy
 
@@ -77,17 +77,22 @@ class Window:
         return offsets_from_counts(self[name])
 
 
-def store_array(pages: PageWriter, values: np.ndarray) -> dict[str, Any]:
-    """Write an array in the smallest type that changes no value, and return how to load it."""
+def packed_array(values: np.ndarray) -> dict[str, Any]:
+    """An array's pages, in the smallest type that changes no value."""
     entry: dict[str, Any] = {}
     if values.dtype == object:
         items = values.ravel().tolist()
         codes = {item: code for code, item in enumerate(dict.fromkeys(items))}
-        entry["dictionary"] = pages.add_json(list(codes))
+        entry["dictionary"] = packed_json(list(codes))
         values = np.fromiter(map(codes.__getitem__, items), np.int64, len(items))
     values = narrowed(values)
     data = np.ascontiguousarray(values).reshape(-1).view(np.uint8).data
-    return entry | {"dtype": values.dtype.str, "page": pages.add(data)}
+    return entry | {"dtype": values.dtype.str, "page": packed(data)}
+
+
+def store_array(pages: PageWriter, array: Mapping[str, Any]) -> dict[str, Any]:
+    """Write what `packed_array` gave, and return how to load it."""
+    return {key: value if key == "dtype" else pages.add(value) for key, value in array.items()}
 
 
 def stored_chunk(

@@ -11,13 +11,13 @@ import uproot
 from numpy.typing import ArrayLike
 
 from billfish.errors import BillfishError
-from billfish.io.base import Writer
+from billfish.io.base import Part, Writer
 from billfish.io.output_path import OutputPath
 from billfish.io.root import container
 from billfish.io.root.histograms import root_histogram
 from billfish.io.root.spool import Spool
-from billfish.store.batch import Batch
-from billfish.variables.tables import IDENTITY, branch_name, table_rows
+from billfish.io.table_encoder import TableEncoder
+from billfish.variables.tables import IDENTITY, branch_name
 
 if TYPE_CHECKING:
     from billfish.variables.tables import TableSpec
@@ -30,9 +30,8 @@ class TablesWriter(Writer):
     def __init__(
         self, path: OutputPath, tables: Mapping[str, "TableSpec"], aliases: Mapping[str, str]
     ) -> None:
-        self._path = path
-        self._tables = tables
-        self._aliases = aliases
+        self.path = path
+        self.encoder = TableEncoder(tables, aliases)
         self._spools: dict[str, Spool] = {}
         self._histograms: dict[str, Any] = {}
         for name, spec in tables.items():
@@ -43,9 +42,9 @@ class TablesWriter(Writer):
         # uproot's default identifier would give away this machine's network address.
         self._root = uproot.recreate(path.file, uuid_function=uuid.uuid4)
 
-    def write(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None = None) -> None:
-        for name, spec in self._tables.items():
-            self.add_rows(name, table_rows(spec, batch, self._aliases, return_values))
+    def append(self, part: Part) -> None:
+        for name, rows in part["tables"].items():
+            self.add_rows(name, rows)
 
     def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:
         arrays = {branch_name(name): np.asarray(values) for name, values in columns.items()}
@@ -59,8 +58,8 @@ class TablesWriter(Writer):
             )
         if table not in self._spools:
             self._check_free(table)
-            self._spools[table] = Spool(self._path.temporary_file)
-        with self._path.explained():
+            self._spools[table] = Spool(self.path.temporary_file)
+        with self.path.explained():
             self._spools[table].add(arrays)
 
     def add_histogram(
@@ -74,12 +73,12 @@ class TablesWriter(Writer):
 
     def close(self, provenance: Mapping[str, Any]) -> None:
         try:
-            with self._path.explained():
+            with self.path.explained():
                 header = self._finish() | {"version": container.VERSION}
                 self._root[container.PROVENANCE] = container.to_json(provenance)
                 self._root[container.HEADER] = container.to_json(header)
                 self._root.close()
-                self._path.publish()
+                self.path.publish()
         finally:
             self.discard()
 
@@ -87,7 +86,7 @@ class TablesWriter(Writer):
         for spool in self._spools.values():
             with suppress(OSError):
                 spool.close()
-        self._path.discard()
+        self.path.discard()
 
     def _finish(self) -> dict[str, Any]:
         """Write all that is held back, and return the file's header."""
@@ -104,8 +103,8 @@ class TablesWriter(Writer):
     def _check_free(self, name: str) -> None:
         if not _OBJECT_NAME.fullmatch(name):
             raise BillfishError(
-                f"{self._path}: ROOT cannot name a table or histogram {name!r}; "
+                f"{self.path}: ROOT cannot name a table or histogram {name!r}; "
                 "leave out spaces, slashes, colons and semicolons."
             )
         if name in (*container.RESERVED, *self._spools, *self._histograms):
-            raise BillfishError(f"{self._path}: the name {name!r} is taken; choose another.")
+            raise BillfishError(f"{self.path}: the name {name!r} is taken; choose another.")
