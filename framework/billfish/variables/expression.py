@@ -9,6 +9,7 @@ from billfish.store.batch import Batch
 from billfish.store.collection import Collection
 from billfish.store.record import Record
 from billfish.variables import evaluation
+from billfish.variables.functions import COLLECTION_PARAMETERS
 from billfish.variables.nodes import Call, Chain, Follow, Node, Unary
 from billfish.variables.parser import parse
 from billfish.variables.scope import Scope
@@ -33,6 +34,7 @@ class Expression:
         #: The collections that it names.
         self.collections: set[str] = set()
         #: Each ExtraInfo key that it reads, with its holder or the name of its collection.
+        #: `check` adds those that its variables stand on.
         self.keys: set[tuple[str, Holder | str]] = set()
         self._note_uses(self.tree, Holder.OBJECTS)
 
@@ -50,7 +52,10 @@ class Expression:
         types = {name: (collections or {}).get(name) or Record for name in self.collections}
         batch = Batch([], {name: Collection.absent(each, 0) for name, each in types.items()})
         objects = None if type is None else Collection.absent(type, 0)
-        self.evaluate(batch, objects, dict.fromkeys(return_values, np.empty(0)))
+        scope = Scope(batch, objects, dict.fromkeys(return_values, np.empty(0)))
+        evaluation.values(scope, self.tree)
+        holders = {objects: Holder.OBJECTS, None: Holder.EVENT}
+        self.keys |= {(key, holders.get(holder, Holder.LINKED)) for key, holder in scope.needs}
 
     def evaluate(
         self,
@@ -102,7 +107,7 @@ class Expression:
 
     def _note_call(self, call: Call, holder: Holder | str) -> None:
         given = dict(zip(call.function.parameters, call.arguments, strict=False))
-        self.collections |= {str(given[p]) for p in ("collection", "relations") if p in given}
+        self.collections |= {str(given[p]) for p in COLLECTION_PARAMETERS if p in given}
         if "key" in given:
             on_event = call.function.about == "events"
             self.keys.add((str(given["key"]), Holder.EVENT if on_event else holder))

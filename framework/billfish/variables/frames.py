@@ -1,37 +1,66 @@
-"""Particles as seen from another frame."""
+"""Particles as seen from another frame. Four-momenta are (px, py, pz, E)."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from billfish.store.collection import Collection, Subset
 from billfish.store.link import Link
 
-_FOUR_MOMENTUM = ("px", "py", "pz", "energy")
+FOUR_MOMENTUM = ("px", "py", "pz", "energy")
 
 
-def in_own_rest_frames(particles: Collection) -> Collection:
-    """Each particle and its descendants, boosted to where that particle is at rest."""
+def to_rest_frame(momenta: ArrayLike, frame: ArrayLike) -> np.ndarray:
+    """Four-momenta [..., 4] after the boost, without a rotation, that brings `frame` to rest."""
+    momenta, frame = np.asarray(momenta), np.asarray(frame)
+    mass = np.sqrt(frame[..., 3:] ** 2 - np.sum(frame[..., :3] ** 2, axis=-1, keepdims=True))
+    along = np.sum(momenta[..., :3] * frame[..., :3], axis=-1, keepdims=True)
+    energy = (momenta[..., 3:] * frame[..., 3:] - along) / mass
+    share = (momenta[..., 3:] + energy) / (frame[..., 3:] + mass)
+    return np.concatenate([momenta[..., :3] - share * frame[..., :3], energy], axis=-1)
+
+
+def in_frames(particles: Collection, frames: np.ndarray) -> Collection:
+    """Each particle and its descendants, boosted to where its row of `frames` is at rest."""
     rows = np.arange(len(particles))
-    return _Boosted(particles, rows, particles.offsets, particles.stack(*_FOUR_MOMENTUM))
+    return _Boosted(particles, rows, particles.offsets, [*_boosts_of(particles), frames])
+
+
+def in_laboratory(particles: Collection) -> Collection:
+    """The particles with their stored momenta, whatever frame they are seen from."""
+    if isinstance(particles, _Boosted):
+        return _Boosted(particles, np.arange(len(particles)), particles.offsets, [])
+    return particles
+
+
+def as_seen_with(particles: Collection, momenta: np.ndarray) -> np.ndarray:
+    """A laboratory four-momentum for each particle, in the frame that the particle is seen from."""
+    for frames in _boosts_of(particles):
+        momenta = to_rest_frame(momenta, frames)
+    return momenta
+
+
+def _boosts_of(particles: Collection) -> list[np.ndarray]:
+    return particles.boosts if isinstance(particles, _Boosted) else []
 
 
 class _Boosted(Subset):
-    """The `rows` of `source`, each in the rest frame of its row of four-momenta in `frames`."""
+    """The `rows` of `source`, each taken from the laboratory through its row of all `boosts`."""
 
     def __init__(
-        self, source: Collection, rows: np.ndarray, offsets: np.ndarray, frames: np.ndarray
+        self, source: Collection, rows: np.ndarray, offsets: np.ndarray, boosts: list[np.ndarray]
     ) -> None:
         owners, owner_index, owner_rows = source.ownership
         super().__init__(owners, offsets, owner_rows[rows], owner_index[rows])
         self._source = source
         self._source_rows = rows
-        self._frames = frames
+        self.boosts = boosts
 
     def __getitem__(self, name: str) -> Any:
-        if name in _FOUR_MOMENTUM:
-            return self._momenta[:, _FOUR_MOMENTUM.index(name)]
+        if name in FOUR_MOMENTUM:
+            return self._momenta[:, FOUR_MOMENTUM.index(name)]
         return super().__getitem__(name)
 
     @property
@@ -42,16 +71,11 @@ class _Boosted(Subset):
         link = super().link(name)
         if name != "daughters" or link.offsets is None:
             return link
-        offsets, frames = link.offsets[self.offsets], self._frames[link.sources]
-        daughters = _Boosted(link.target, link.rows, offsets, frames)
+        boosts = [frames[link.sources] for frames in self.boosts]
+        daughters = _Boosted(link.target, link.rows, link.offsets[self.offsets], boosts)
         return Link(daughters, np.arange(len(daughters)), link.offsets)
 
     @cached_property
     def _momenta(self) -> np.ndarray:
-        four = self._source.stack(*_FOUR_MOMENTUM)[self._source_rows]
-        momentum, energy = four[:, :3], four[:, 3]
-        frame_momentum, frame_energy = self._frames[:, :3], self._frames[:, 3]
-        mass = np.sqrt(frame_energy**2 - np.sum(frame_momentum**2, axis=1))
-        new_energy = (energy * frame_energy - np.sum(momentum * frame_momentum, axis=1)) / mass
-        share = (energy + new_energy) / (frame_energy + mass)
-        return np.column_stack([momentum - share[:, None] * frame_momentum, new_energy])
+        stored = [Subset.__getitem__(self, name) for name in FOUR_MOMENTUM]
+        return as_seen_with(self, np.column_stack(stored))

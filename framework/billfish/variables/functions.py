@@ -13,7 +13,7 @@ from billfish.store.link import Link
 from billfish.store.record import Record
 from billfish.store.types import MCParticle, Moving, Relation
 from billfish.variables.evaluation import numbers, through, truth
-from billfish.variables.frames import in_own_rest_frames
+from billfish.variables.frames import FOUR_MOMENTUM, in_frames
 from billfish.variables.matching import best_matches
 from billfish.variables.nodes import Call, Name, Node
 from billfish.variables.scope import Scope
@@ -21,7 +21,9 @@ from billfish.variables.scope import Scope
 #: What a function is about: events (and so any object too), objects, or what they link to.
 About = Literal["events", "objects", "linked"]
 
-_KINDS = {"i": "index", "key": "text", "collection": "text", "relations": "text"}
+#: The parameters that name a collection.
+COLLECTION_PARAMETERS = ("collection", "relations", "mask")
+_KINDS = dict.fromkeys("ijklmn", "index") | dict.fromkeys(["key", *COLLECTION_PARAMETERS], "text")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def _add(about: About, **computes: Callable[..., np.ndarray]) -> None:
+def add_functions(about: About, **computes: Callable[..., np.ndarray]) -> None:
+    """Each takes a scope and its arguments, and gives a value for each row of the scope."""
     for name, compute in computes.items():
         own = list(inspect.signature(compute).parameters.values())[1:]
         required = sum(parameter.default is parameter.empty for parameter in own)
@@ -82,7 +85,7 @@ _SAME_IN_NUMPY = ["abs", "sqrt", "exp", "log", "log10", "sin", "cos", "tan", "ta
 _OF_ONE = {name: getattr(np, name) for name in [*_SAME_IN_NUMPY, "asin", "acos", "atan", "sign"]}
 _OF_ONE |= {"isNAN": np.isnan, "isInfinity": np.isinf}
 _OF_TWO = {"min": np.minimum, "max": np.maximum, "atan2": np.atan2, "hypot": np.hypot}
-_add(
+add_functions(
     "events",
     **{name: partial(_of_one, operation) for name, operation in _OF_ONE.items()},
     **{name: partial(_of_two, operation) for name, operation in _OF_TWO.items()},
@@ -92,7 +95,7 @@ _add(
     conditionalVariableSelector=_conditional,
     eventExtraInfo=lambda scope, key: scope.spread(scope.batch.extra_info.masked(key)[0]),
 )
-_add(
+add_functions(
     "objects",
     extraInfo=lambda scope, key: scope.objects.extra_info.masked(key)[0],
     isInList=lambda scope, collection: scope.batch[collection].rows_of(scope.objects) >= 0,
@@ -132,13 +135,18 @@ def _over_daughters(operation: np.ufunc, scope: Scope, x: Node) -> np.ndarray:
     return np.where(daughters.counts > 0, _over(operation, scope, daughters, x), np.nan)
 
 
-def _in_rest_frame(scope: Scope, x: Node) -> np.ndarray:
+def in_frame(scope: Scope, x: Node, boost: Callable[[Collection], Collection]) -> np.ndarray:
+    """`x` of the objects as `boost` shows them."""
     assert scope.objects is not None
     if not issubclass(scope.objects.type, Moving):
         if len(scope) or scope.objects.type is not Record:
             raise x.place.error(f"a {scope.objects.type.__name__} has no rest frame")
         return numbers(scope, x)
-    return numbers(scope.on(in_own_rest_frames(scope.objects)), x)
+    return numbers(scope.on(boost(scope.objects)), x)
+
+
+def _in_rest_frame(scope: Scope, x: Node) -> np.ndarray:
+    return in_frame(scope, x, lambda moving: in_frames(moving, moving.stack(*FOUR_MOMENTUM)))
 
 
 def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
@@ -153,8 +161,8 @@ def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
     return through(scope, best_matches(scope.objects, table), x)
 
 
-_add("objects", useRestFrame=_in_rest_frame)
-_add(
+add_functions("objects", useRestFrame=_in_rest_frame)
+add_functions(
     "linked",
     count=lambda scope, link, cut=None: _count(scope, scope.link(link), cut),
     sumOf=partial(_over_link, np.add),
@@ -193,7 +201,7 @@ def _value_in_list(scope: Scope, collection: str, i: int, x: Node) -> np.ndarray
     return scope.spread(through(scope, _members(scope, collection).nth(i), x))
 
 
-_add(
+add_functions(
     "events",
     nParticlesInList=lambda scope, collection: _count_in_list(scope, collection),
     countInList=_count_in_list,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from billfish.errors import suggestion
 from billfish.variables.functions import FUNCTIONS, Function
+from billfish.variables.installed import load_packages
 from billfish.variables.nodes import Call, Chain, Element, Follow, Name, Node, Number, Place, Unary
 
 #: Characters in one expression or alias.
@@ -47,7 +48,8 @@ _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _INDEX = re.compile(r"[0-9]{1,9}(?![\w.])")
 _NAME = re.compile(r"(?!(?:and|or|not)\b)[^\W\d]\w*")
 _QUOTED = re.compile(r"\"[^\"]+\"|'[^']+'")
-_BARE_TEXT = re.compile(r"[^,()\"']+")
+#: A name such as Upsilon(4S):all has brackets of its own.
+_BARE_TEXT = re.compile(r"(?:[^,()\"']|\(\w+\))+")
 
 
 def parse(text: str, aliases: Mapping[str, str]) -> Node:
@@ -143,6 +145,8 @@ class _Parser:
             return Element(place, name, index)
         if self.text.startswith("(", _end_of_space(self.text, self.position)):
             if name not in FUNCTIONS:
+                load_packages()
+            if name not in FUNCTIONS:
                 raise place.error(f"no function {name!r}. {suggestion(name, FUNCTIONS)}")
             with self._deeper():
                 return Call(place, FUNCTIONS[name], self._arguments(FUNCTIONS[name]))
@@ -166,7 +170,8 @@ class _Parser:
         self._require("(")
         arguments: list[Node | int | str] = []
         for kind in function.kinds:
-            if len(arguments) >= function.required and not self._comes_next(","):
+            goes_on = self._comes_next(",") if arguments else not self._comes_next(")")
+            if len(arguments) >= function.required and not goes_on:
                 break
             if arguments:
                 self._require(",", usage)

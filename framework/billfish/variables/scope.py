@@ -1,7 +1,7 @@
 """What the names in an expression mean for one collection, or for events."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from billfish.errors import suggestion
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection
+from billfish.store.extra_info import ExtraInfo
 from billfish.store.jagged import Jagged
 from billfish.store.link import Link
 from billfish.store.record import Field, LinkToMany, LinkToOne, Record
+from billfish.variables.installed import Compute, installed_for
 from billfish.variables.named import Variable, variables_of
 from billfish.variables.nodes import Element, Follow, Name, Node
 
@@ -28,6 +30,8 @@ class Scope:
     batch: Batch
     objects: Collection | None
     return_values: Mapping[str, np.ndarray]
+    #: The ExtraInfo keys that `needed` was asked for, each with the objects that should hold it.
+    needs: set[tuple[str, Collection | None]] = field(default_factory=set)
 
     def __len__(self) -> int:
         return len(self.batch if self.objects is None else self.objects)
@@ -38,6 +42,14 @@ class Scope:
     def spread(self, per_event: np.ndarray) -> np.ndarray:
         """Give each row the value of its event."""
         return per_event if self.objects is None else per_event[self.objects.event_index]
+
+    def needed(self, key: str) -> np.ndarray:
+        """ExtraInfo that an installed variable stands on, which the job is checked to provide."""
+        self.needs.add((key, self.objects))
+        return self._extra_info.masked(key)[0]
+
+    def needed_of_event(self, key: str) -> np.ndarray:
+        return self.spread(self.on(None).needed(key))
 
     def variable(self, node: Name) -> np.ndarray:
         if self.objects is not None:
@@ -50,7 +62,22 @@ class Scope:
             return self.spread(_computed(found, node, self.batch))
         if node.name in self.return_values:
             return self.spread(np.asarray(self.return_values[node.name], np.float64))
+        if self.objects is not None and (compute := installed_for(objects.type).get(node.name)):
+            return self.on(objects)._installed(node.name, compute)
+        if compute := installed_for(None).get(node.name):
+            return self.spread(self.on(None)._installed(node.name, compute))
         raise self._unknown(node)
+
+    def _installed(self, name: str, compute: Compute) -> np.ndarray:
+        """Where a row has ExtraInfo of the variable's name, that is its value."""
+        stored, present = self._extra_info.masked(name)
+        if len(self) and present.all():
+            return stored
+        return np.where(present, stored, compute(self))
+
+    @property
+    def _extra_info(self) -> ExtraInfo:
+        return (self.batch if self.objects is None else self.objects).extra_info
 
     def keyed_return_value(self, node: Follow) -> np.ndarray | None:
         """The value of `Processor.key`, or None if `node` is not of that form."""
@@ -85,7 +112,7 @@ class Scope:
             raise node.place.error("expected the name of a link")
         if self.objects is None or not isinstance(self._field(node.name), LinkToOne):
             fields = {} if self.objects is None else self.objects.type.fields
-            valid = [name for name, field in fields.items() if isinstance(field, LinkToOne)]
+            valid = [name for name, each in fields.items() if isinstance(each, LinkToOne)]
             processors = {name.partition(".")[0] for name in self.return_values}
             hint = suggestion(node.name, [*valid, *processors])
             raise node.place.error(f"{self._subject} has no link {node.name!r}. {hint}")
@@ -115,9 +142,10 @@ class Scope:
     def _typed(self, objects: Collection, name: str) -> Collection:
         """With no objects and no known type, any type that has `name` will do."""
         if objects.type is Record and not len(objects):
-            for candidate in Record.types.values():
-                if name in candidate.fields or name in variables_of(candidate):
-                    return Collection.absent(candidate, objects.n_events)
+            for names_of in (_own_names, installed_for):
+                for candidate in list(Record.types.values()):
+                    if name in names_of(candidate):
+                        return Collection.absent(candidate, objects.n_events)
         return objects
 
     def _bare_field(self, objects: Collection, node: Name) -> np.ndarray:
@@ -130,14 +158,18 @@ class Scope:
 
     def _unknown(self, node: Name | Element) -> Exception:
         name = node.name
-        valid = {*variables_of(None), *self.return_values}
+        valid = {*variables_of(None), *installed_for(None), *self.return_values}
         if self.objects is not None:
             known = self.objects.type is not Record
             for each in [self.objects.type] if known else Record.types.values():
-                valid |= {*each.fields, *variables_of(each)}
+                valid |= {*_own_names(each), *installed_for(each)}
         function = "eventExtraInfo" if self.objects is None else "extraInfo"
         hint = f"{suggestion(name, valid - {name})} For ExtraInfo write {function}({name})."
         return node.place.error(f"{self._subject} has no variable {name!r}. {hint}")
+
+
+def _own_names(of: type[Record]) -> set[str]:
+    return {*of.fields, *variables_of(of)}
 
 
 def _numeric_column(objects: Collection, node: Name | Element) -> Any:

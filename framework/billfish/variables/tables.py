@@ -12,6 +12,8 @@ from billfish.errors import BillfishError
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection
 from billfish.variables.expression import Expression
+from billfish.variables.installed import installed_for
+from billfish.variables.named import variables_of
 from billfish.variables.nodes import Call, Name
 
 #: The columns that every table starts with.
@@ -148,8 +150,17 @@ def _add_extra_info(
         name = branch_name(key)
         if name not in columns:
             columns[name] = extra_info[key]
-        elif key not in listed:
+        elif key not in listed and not _shows_key(expressions.get(name), key, objects):
             raise BillfishError(
                 f"the ExtraInfo {key!r} and another column of its table would both be {name!r}; "
                 f"give it another name under columns, as in {{my_{name}: {function}({key})}}"
             )
+
+
+def _shows_key(expression: Expression | None, key: str, objects: Collection | None) -> bool:
+    """Whether it is an installed variable of the key's name, which then has the key's values."""
+    if expression is None or not isinstance(expression.tree, Name) or expression.tree.name != key:
+        return False
+    kind = None if objects is None else objects.type
+    taken = {*variables_of(None), *variables_of(kind), *(kind.fields if kind else ())}
+    return key not in taken and key in installed_for(kind)
