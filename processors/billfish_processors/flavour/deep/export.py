@@ -21,9 +21,7 @@ from billfish_processors.flavour.deep.names import (
     QUARKS,
 )
 from billfish_processors.flavour.deep.wiring import SUM_SCALE, jet_state
-
-# The oldest with LayerNormalization.
-_OPSET, _IR_VERSION = 17, 8
+from billfish_processors.networks.nodes import NodeOperations
 
 
 def to_weightfile(network: Network, examples: Examples, training: Mapping[str, Any]) -> Weightfile:
@@ -52,63 +50,17 @@ def _onnx(network: Network) -> bytes:
     state = jet_state(do, {group: group for group in FEATURES})
     flavours = do.node("Softmax", do.linear(len(FLAVOURS), state), axis=1)
     charges = do.node("Tanh", do.times(do.linear(len(QUARKS), state), do.constant(0.5)))
-    do.nodes.append(helper.make_node("Concat", [flavours, charges], ["scores"], axis=1))
+    do.node("Concat", flavours, charges, output="scores", axis=1)
     port = helper.make_tensor_value_info
     inputs = [port(group, types.FLOAT, [group, len(names)]) for group, names in FEATURES.items()]
     inputs += [port(f"jet_of_{group}", types.INT64, [group]) for group in LISTS]
     output = port("scores", types.FLOAT, ["jets", len(OUTPUTS)])
-    graph = helper.make_graph(do.nodes, MODEL, inputs, [output], do.constants)
-    opsets = [helper.make_opsetid("", _OPSET)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
-    return bytes(model.SerializeToString())
+    return do.model(MODEL, inputs, [output])
 
 
-class _Nodes:
-    """The wiring's operations as ONNX nodes, where a matrix is the name of a node's output."""
-
-    def __init__(self, network: Network) -> None:
-        self._layers: Any = iter(network.layers)
-        self._widths: dict[str, int] = {}
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def node(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        name = f"node{len(self.nodes)}"
-        self.nodes.append(onnx.helper.make_node(kind, inputs, [name], **attributes))
-        self._widths[name] = self._widths.get(inputs[0], 0)
-        return name
-
-    def constant(self, values: Any, dtype: type = np.float32) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(onnx.numpy_helper.from_array(np.asarray(values, dtype), name))
-        return name
-
-    def linear(self, width: int, *blocks: str) -> str:
-        rows = self.node("Concat", *blocks, axis=1) if len(blocks) > 1 else blocks[0]
-        weights = (self.constant(each.detach().numpy()) for each in next(self._layers).parameters())
-        name = self.node("Gemm", rows, *weights, transB=1)
-        self._widths[name] = width
-        return name
-
-    def silu(self, rows: str) -> str:
-        return self.times(rows, self.node("Sigmoid", rows))
-
-    def normalised(self, rows: str) -> str:
-        return self.node("LayerNormalization", rows, self.constant(np.ones(self._widths[rows])))
-
-    def plus(self, one: str, other: str) -> str:
-        return self.node("Add", one, other)
-
-    def times(self, one: str, other: str) -> str:
-        return self.node("Mul", one, other)
-
+class _Nodes(NodeOperations):
     def summed(self, group: str, rows: str) -> str:
-        count, width = self.node("Shape", "jets", end=1), [self._widths[rows]]
-        shape = self.node("Concat", count, self.constant(width, np.int64), axis=0)
-        places = self.node("Unsqueeze", f"jet_of_{group}", self.constant([1], np.int64))
-        zeros = self.node("ConstantOfShape", shape)
-        sums = self.node("ScatterND", zeros, places, rows, reduction="add")
-        return self.times(sums, self.constant(SUM_SCALE))
+        return self.times(self.scattered(rows, f"jet_of_{group}", "jets"), self.constant(SUM_SCALE))
 
     def spread(self, group: str, jets: str) -> str:
-        return self.node("Gather", jets, f"jet_of_{group}")
+        return self.gathered(jets, f"jet_of_{group}")

@@ -11,6 +11,7 @@ from billfish.store.jagged import Jagged, list_indices, offsets_from_counts
 from billfish_processors.flavour.deep.examples import Examples
 from billfish_processors.flavour.deep.names import FEATURES, FLAVOURS, LISTS, QUARKS
 from billfish_processors.flavour.deep.wiring import SUM_SCALE, jet_state
+from billfish_processors.networks.tensors import TensorOperations
 from billfish_processors.vertexing.decay_chain.optimiser import Muon
 
 JETS_PER_STEP = 768
@@ -32,12 +33,11 @@ _REPORTS = 10
 functional = torch.nn.functional
 
 
-class Network(torch.nn.Module):
-    """The wiring's operations on tensors. Each layer is made when the wiring first asks for it."""
+class Network(TensorOperations):
+    """The wiring on tensors."""
 
     def __init__(self, examples: Examples) -> None:
         super().__init__()
-        self.layers = torch.nn.ModuleList()
         self.shifts, self.scales = {}, {}
         for group, lists in examples.inputs.items():
             some = lists.values[:: len(lists.values) // 200_000 + 1].astype(np.float32)
@@ -59,37 +59,16 @@ class Network(torch.nn.Module):
 
     def forward(self, rows: dict[str, Any], jet_of: Mapping[str, Any]) -> tuple[Any, Any, Any]:
         """Logits of the flavour, of each quark's charge, and of a b and a c hadron's."""
-        self._next, self._jet_of, self._jets = 0, jet_of, len(rows["jets"])
+        self.rewind()
+        self._jet_of, self._jets = jet_of, rows["jets"]
         state = jet_state(self, rows)
         return tuple(self.linear(width, state) for width in (len(FLAVOURS), len(QUARKS), 2 * 3))
 
-    def linear(self, width: int, *blocks: Any) -> Any:
-        rows = torch.cat(blocks, 1) if len(blocks) > 1 else blocks[0]
-        if self._next == len(self.layers):
-            layer = torch.nn.Linear(rows.shape[1], width)
-            torch.nn.init.normal_(layer.weight, std=rows.shape[1] ** -0.5)
-            self.layers.append(layer)
-        self._next += 1
-        return self.layers[self._next - 1](rows)
-
-    def silu(self, rows: Any) -> Any:
-        return functional.silu(rows)
-
-    def plus(self, one: Any, other: Any) -> Any:
-        return one + other
-
-    def times(self, one: Any, other: Any) -> Any:
-        return one * other
-
-    def normalised(self, rows: Any) -> Any:
-        return functional.layer_norm(rows, rows.shape[1:])
-
     def summed(self, group: str, rows: Any) -> Any:
-        zeros = rows.new_zeros(self._jets, rows.shape[1])
-        return SUM_SCALE * zeros.index_add_(0, self._jet_of[group], rows)
+        return SUM_SCALE * self.scattered(rows, self._jet_of[group], self._jets)
 
     def spread(self, group: str, jets: Any) -> Any:
-        return jets.index_select(0, self._jet_of[group])
+        return self.gathered(jets, self._jet_of[group])
 
 
 def fit_network(examples: Examples, steps: int, seed: int) -> tuple[Network, dict[str, float]]:

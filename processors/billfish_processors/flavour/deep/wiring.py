@@ -4,9 +4,9 @@ Tracks talk through the state of their jet and never in pairs, so the cost is li
 and no list needs padding.
 """
 
-from typing import Any, Protocol
+from typing import Protocol
 
-Rows = Any  # a matrix, in whichever form the operations use
+from billfish_processors.networks.operations import Operations, Rows
 
 _ROUNDS = 3
 #: How many numbers describe a track, a neutral particle, a vertex and a jet.
@@ -16,19 +16,7 @@ _JET_HIDDEN = 128
 SUM_SCALE = 0.3
 
 
-class Operations(Protocol):
-    def linear(self, width: int, *blocks: Rows) -> Rows:
-        """The next layer of weights, applied to the blocks' columns side by side."""
-
-    def silu(self, rows: Rows) -> Rows: ...
-
-    def normalised(self, rows: Rows) -> Rows:
-        """Each row with mean 0 and variance 1."""
-
-    def plus(self, one: Rows, other: Rows) -> Rows: ...
-
-    def times(self, one: Rows, other: Rows) -> Rows: ...
-
+class JetOperations(Operations, Protocol):
     def summed(self, group: str, rows: Rows) -> Rows:
         """For each jet, SUM_SCALE times the sum of its rows."""
 
@@ -36,7 +24,7 @@ class Operations(Protocol):
         """For each member of the group, the row of its jet."""
 
 
-def jet_state(do: Operations, inputs: dict[str, Rows]) -> Rows:
+def jet_state(do: JetOperations, inputs: dict[str, Rows]) -> Rows:
     """A row for each jet, from the standardised features of each group."""
 
     def dense(width: int, *blocks: Rows) -> Rows:

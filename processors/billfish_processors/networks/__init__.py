@@ -1,0 +1,1 @@
+"""Networks over lists of varying length, whose layout is written once for torch and for ONNX."""
