@@ -7,12 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from billfish.errors import BillfishError
+from billfish.mva.forest.graph import open_forest
 from billfish.mva.onnx_graph import open_session
-from billfish.mva.preprocessing import Preprocessing, feature_columns, input_matrix
+from billfish.mva.preprocessing import (
+    LARGEST_INPUT,
+    Preprocessing,
+    feature_columns,
+    input_matrix,
+    raw_matrix,
+)
 
 #: Check outputs may move this far, absolutely plus relatively: float32 sums differ between CPUs.
 CHECK_TOLERANCE = 1e-5
 MAX_CHECK_ROWS = 1000
+_UNCHANGED = ("none", 1.0, 0.0, 1.0, None)
 
 
 class Model:
@@ -40,14 +48,35 @@ class Model:
         self.outputs = tuple(outputs)
         self.training = dict(training or {})
         self._where = where
-        self._session = open_session(onnx, where)
-        self._input = self._input_name()
+        self._forest = open_forest(onnx, len(self.features), len(self.outputs), where)
+        if self._forest is None:
+            self._session = open_session(onnx, where)
+            self._input = self._input_name()
+        self._clips = self._forest is not None and self._forest.reads_inputs
+        self._raw = all(
+            (step.transform, step.width, step.shift, step.scale, step.fill) == _UNCHANGED
+            for step in preprocessing.values()
+        )
         self.check_inputs = feature_columns(check_inputs, preprocessing, where)
         self.check_outputs = self._checked(check_outputs)
 
     def evaluate(self, features: Mapping[str, ArrayLike]) -> np.ndarray:
         """float64 scores: (rows,) for one output, else (rows, outputs). Features match by name."""
         scores = self._scores(features)
+        return scores[:, 0] if len(self.outputs) == 1 else scores
+
+    def evaluate_matrix(self, matrix: np.ndarray) -> np.ndarray:
+        """As `evaluate`, from (rows, features) in the order of `features`, in either memory order.
+
+        Trees read a float32 matrix in place, which makes this the quickest way to call them.
+        """
+        if matrix.shape[1:] != (len(self.features),):
+            raise BillfishError(
+                f"{self._where} takes {len(self.features)} features, not the shape {matrix.shape}."
+            )
+        if not self._raw:
+            return self.evaluate(dict(zip(self.features, matrix.T, strict=True)))
+        scores = self._run(matrix)
         return scores[:, 0] if len(self.outputs) == 1 else scores
 
     def __repr__(self) -> str:
@@ -75,11 +104,22 @@ class Model:
         return inputs[0].name
 
     def _scores(self, features: Mapping[str, ArrayLike]) -> np.ndarray:
-        matrix = input_matrix(features, self.preprocessing, self._where)
+        if not self._raw:
+            return self._run(input_matrix(features, self.preprocessing, self._where))
+        return self._run(raw_matrix(features, self.preprocessing, self._where))
+
+    def _run(self, matrix: np.ndarray) -> np.ndarray:
         shape = (len(matrix), len(self.outputs))
         if not len(matrix):
             return np.empty(shape)
+        if self._clips:
+            assert self._forest is not None
+            return self._forest(matrix)
+        if self._raw:
+            matrix = np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT).astype(np.float32, "C")
         try:
+            if self._forest is not None:
+                return self._forest(matrix)
             scores = np.asarray(self._session.run(None, {self._input: matrix})[0], np.float64)
         except Exception as error:  # onnxruntime's errors share no base class.
             raise BillfishError(f"{self._where} cannot be evaluated: {error}") from None

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import onnxruntime
 from google.protobuf import empty_pb2, message, unknown_fields
 
 from billfish.errors import BillfishError
@@ -30,6 +29,8 @@ _MAX_DEPTH = 64
 
 def open_session(onnx: bytes, where: str) -> Any:
     """A single-threaded onnxruntime session."""
+    import onnxruntime
+
     _check_self_contained(onnx, where)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -1,5 +1,6 @@
 """From named features to the matrix that a model takes, alike in training and in use."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Literal
 
@@ -76,3 +77,15 @@ def input_matrix(
     fills = np.array([[step.fill] for step in preprocessing.values()], np.float64)
     np.copyto(matrix, fills, where=np.isnan(matrix))
     return np.ascontiguousarray(matrix.T, np.float32)
+
+
+def raw_matrix(
+    features: Mapping[str, ArrayLike], names: Mapping[str, Preprocessing], where: str
+) -> np.ndarray:
+    """The features unchanged, as float32 (rows, features), stored feature by feature."""
+    with np.errstate(over="ignore"):
+        with contextlib.suppress(KeyError, ValueError):
+            if (matrix := np.array([features[name] for name in names], np.float32)).ndim == 2:
+                return matrix.T
+        # Slower, but it names the fault.
+        return np.array(list(feature_columns(features, names, where).values()), np.float32).T

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from billfish.errors import BillfishError
-from billfish.mva.export import forest_graph
+from billfish.mva.forest.lightgbm_dump import dumped_trees
+from billfish.mva.forest.writing import forest_graph
 from billfish.mva.model import Model
 from billfish.mva.preprocessing import Preprocessing, input_matrix
 from billfish.mva.sample import Sample
@@ -18,7 +19,7 @@ try:
 except ModuleNotFoundError as error:
     raise needs(error.name, "trees") from None
 
-#: LightGBM sums its trees in float64, and onnxruntime in float32.
+#: Leaves are stored as float32.
 _EXPORT_TOLERANCE = 1e-4
 _COMPARED_ROWS = 5000
 
@@ -44,7 +45,9 @@ def fit_trees(step: Trees, sample: Sample, seed: int, progress: Progress) -> Mod
         "best_round": booster.best_iteration,
         "validation_loss": float(booster.best_score["valid_0"][settings["metric"]]),
     }
-    graph, outputs = forest_graph(booster.dump_model()), step.output_names(sample.classes)
+    outputs = step.output_names(sample.classes)
+    link = "Sigmoid" if len(outputs) == 1 else "Softmax"
+    graph = forest_graph(dumped_trees(booster.dump_model()), len(unchanged), len(outputs), link)
     model = Model(graph, unchanged, outputs, sample.check_rows(), training=training)
     rows = next(sample.chunks(held_out=True)).columns
     rows = {name: rows[name][:_COMPARED_ROWS] for name in step.inputs}
