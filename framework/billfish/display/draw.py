@@ -62,8 +62,8 @@ def draw_event(
         inputs += job.files if job else []
         picture = None if output is None else _open_picture(output, overwrite, inputs, resources)
         if not isinstance(source, Event):
-            reader = open_reader(
-                source, magnetic_field=job.settings.magnetic_field if job else None
+            reader = (
+                open_reader(source, 0, job.settings.read_options) if job else open_reader(source)
             )
             resources.callback(reader.close)
             chosen = _read(reader, find_entry(reader, entry, run, event), job, names)

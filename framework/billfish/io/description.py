@@ -1,66 +1,72 @@
 """What a file holds and how it was made, as text for people."""
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from billfish.errors import BillfishError
-from billfish.io.formats import is_root_file
-from billfish.io.input_path import InputPath
+from billfish.io.base import Reader
+from billfish.io.events.reader import EventsReader
+from billfish.io.formats import PathLike, input_path, open_reader, open_tables, provenance_of
 from billfish.io.open import EventFile
+from billfish.io.options import ReadOptions
+from billfish.io.root.container import RESERVED
+from billfish.io.tables.root_tables import RootFile
+from billfish.io.tables.table import NoEvents, TableFile
 from billfish.store.collection import Subset
 
 _WIDTH = 100
 _MAX_RUNS = 20
 
 
-def describe(path: Path, max_events: int) -> str:
+def describe(path: PathLike, max_events: int, options: ReadOptions | None = None) -> str:
     """Objects are counted, and ExtraInfo keys sought, in the first `max_events` events."""
-    holds_events, objects, provenance = _container(path)
-    lines = list(_events(path, max_events)) if holds_events else [f"{path}: billfish tables"]
-    lines += _section("Tables and histograms", objects)
-    if provenance:
+    source = input_path(path)
+    try:
+        reader = open_reader(source, 0, options or ReadOptions())
+    except NoEvents as error:
+        file = error.file
+        what = "billfish tables" if file.header else "tables, which a job reads by a column map"
+        lines = [f"{source}: {what}", *_section("Tables and histograms", list(_objects(file)))]
+    else:
+        lines = list(_events(reader, max_events))
+        if isinstance(reader, EventsReader):
+            lines += _section("Tables and histograms", list(_objects(open_tables(source))))
+    if provenance := provenance_of(source):
         lines += _provenance(provenance)
     # Names come from the file, and must not drive the terminal.
     return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in s) for s in lines)
 
 
-def recorded_steering(path: Path) -> str:
+def recorded_steering(path: PathLike) -> str:
     """The steering that made a file, as YAML that runs again."""
-    steering = _container(path)[2].get("steering")
+    steering = provenance_of(path).get("steering")
     if steering is None:
-        EventFile(path).close()  # An unreadable file has a better message than this.
         raise BillfishError(
             f"{path}: this file records no steering, since no billfish job made it."
         )
     return yaml.safe_dump(steering, sort_keys=False, allow_unicode=True, width=_WIDTH)
 
 
-def _container(path: Path) -> tuple[bool, list[str], dict[str, Any]]:
-    """Whether a file holds events, its other objects, and its provenance."""
-    source = InputPath(path)
-    if not is_root_file(source):
-        return True, [], {}
-    from billfish.io.root import container
-
-    with container.opened(source) as (directory, header):
-        lines = []
-        for name, kind in container.contents(directory).items():
-            found = directory[name]
-            if kind == "TTree":
-                lines += _listed(f"{name}: {found.num_entries} rows", found.keys())
-            else:
-                lines.append(f"{name}: {kind}, {' x '.join(str(len(a)) for a in found.axes)} bins")
-        return header["format"] == "events", lines, container.provenance_in(directory)
+def _objects(file: TableFile) -> Iterator[str]:
+    for name in file.table_names:
+        if name not in RESERVED:
+            table = file.table(name)
+            yield from _listed(f"{name or 'table'}: {table.n_rows} rows", table.branches)
+    if isinstance(file, RootFile):
+        for name, kind in file.classes.items():
+            if re.fullmatch(r"TH[123][CSILFD]", kind):
+                bins = " x ".join(str(len(axis)) for axis in file.stored(name).axes)
+                yield f"{name}: {kind}, {bins} bins"
 
 
-def _events(path: Path, max_events: int) -> Iterator[str]:
-    with EventFile(path) as file:
-        yield f"{path}: {file.format}, {len(file)} events"
+def _events(reader: Reader, max_events: int) -> Iterator[str]:
+    with EventFile(reader) as file:
+        yield f"{file.name}: {file.format}, {len(file)} events"
         try:
             yield f"Magnetic field: {file.magnetic_field:g} T"
         except BillfishError:

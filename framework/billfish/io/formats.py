@@ -3,38 +3,69 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from billfish.errors import BillfishError
 from billfish.io.base import Reader, Writer
 from billfish.io.input_path import InputPath
+from billfish.io.options import ReadOptions
 from billfish.io.output_path import OutputPath
 
 if TYPE_CHECKING:
+    from billfish.io.tables.table import TableFile
     from billfish.variables.tables import TableSpec
 
 _LCIO_MARKER = bytes.fromhex("abadcafe")
+_DEFAULTS = ReadOptions()
+
+PathLike = InputPath | str | os.PathLike[str]
 
 
-def open_reader(
-    path: str | os.PathLike[str], index: int = 0, magnetic_field: float | None = None
-) -> Reader:
-    """Open input number `index` of a job. `magnetic_field` is Bz in tesla, if the user gave it."""
-    source = InputPath(path)
-    start = _first_bytes(source)
-    if start[4:] == _LCIO_MARKER:
+def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS) -> Reader:
+    """Open input number `index` of a job."""
+    source = input_path(path)
+    if _first_bytes(source)[4:] == _LCIO_MARKER:
         from billfish.io.lcio.reader import LcioReader
 
-        return LcioReader(source, index, magnetic_field)
-    if is_root_file(source):
+        return LcioReader(source, index, options.magnetic_field)
+    file = open_tables(source)
+    if file.header.get("format") == "events":
         from billfish.io.events.reader import EventsReader
 
-        return EventsReader(source, index, magnetic_field)
+        return EventsReader(source, index, options.magnetic_field)
+    from billfish.io.tables.reader import TablesReader
+
+    return TablesReader(file, index, options)
+
+
+def provenance_of(path: PathLike) -> dict[str, Any]:
+    """How billfish made a file; empty if it did not."""
+    source = input_path(path)
+    if _first_bytes(source)[4:] == _LCIO_MARKER:
+        return {}
+    return open_tables(source).provenance()
+
+
+def input_path(path: PathLike) -> InputPath:
+    return path if isinstance(path, InputPath) else InputPath(path)
+
+
+def open_tables(path: InputPath) -> "TableFile":
+    """The tables of a ROOT, Parquet or CSV file."""
+    start = _first_bytes(path)
+    if start.startswith(b"root"):
+        from billfish.io.tables.root_tables import RootFile
+
+        return RootFile(path)
+    if start.startswith(b"PAR1") or (start and str(path).lower().endswith(".csv")):
+        from billfish.io.tables.arrow_tables import ArrowFile
+
+        return ArrowFile(path, is_parquet=start.startswith(b"PAR1"))
     if not start:
-        raise BillfishError(f"{source}: the file is empty.")
+        raise BillfishError(f"{path}: the file is empty.")
     raise BillfishError(
-        f"{source}: wrong format: it begins with {start!r}, and so is neither an LCIO file "
-        "nor a billfish event file."
+        f"{path}: wrong format: it begins with {start!r}, and so is no LCIO, ROOT, Parquet or "
+        "HepMC3 file."
     )
 
 

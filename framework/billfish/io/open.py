@@ -6,8 +6,11 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, overload
 
+from billfish.io.base import Reader
 from billfish.io.batches import plan_batches
 from billfish.io.formats import open_reader
+from billfish.io.options import ReadOptions
+from billfish.io.tables.column_map import column_map
 from billfish.store.batch import Batch
 from billfish.store.event import Event
 from billfish.store.record import Record
@@ -22,8 +25,8 @@ _INDEXED_EVENTS = 100
 class EventFile:
     """A sequence of events, read as they are needed."""
 
-    def __init__(self, path: str | os.PathLike[str], magnetic_field: float | None = None) -> None:
-        self._reader = open_reader(path, magnetic_field=magnetic_field)
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
         self._indexed: tuple[range, Batch] | None = None
         self._bytes_read = 0
         self.name = self._reader.file.name
@@ -107,6 +110,13 @@ class EventFile:
         return self._reader.read(entries)
 
 
-def open(path: str | os.PathLike[str], magnetic_field: float | None = None) -> EventFile:
-    """Open an LCIO file or a billfish event file. `magnetic_field` is Bz in tesla, if not in it."""
-    return EventFile(path, magnetic_field)
+def open(
+    path: str | os.PathLike[str],
+    magnetic_field: float | None = None,
+    *,
+    columns: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    salvage: bool = False,
+) -> EventFile:
+    """Open a file of events. The options are the steering keys of the same names."""
+    given = None if columns is None else column_map(columns)
+    return EventFile(open_reader(path, 0, ReadOptions(magnetic_field, given, salvage)))

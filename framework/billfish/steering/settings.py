@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from billfish.declarations import parameter
+from billfish.io.options import ReadOptions
+from billfish.io.tables.column_map import ColumnMap
 from billfish.processor import Parameters
 from billfish.variables.tables import TableSpec
 
@@ -26,6 +28,9 @@ class Settings(Parameters):
     description: str = parameter("", "What the job does.")
     constants: dict[str, str | list[str]] = parameter({}, "Values for ${name} anywhere below.")
     input: list[str] = parameter([], "Files, glob patterns, and .txt or .list files of these.")
+    columns: ColumnMap | Path | str | None = parameter(
+        None, "For inputs that are tables: a column map, its file, or a shipped one's name."
+    )
     output: Path | None = parameter(None, "The file to write.")
     format: Literal["tables", "events"] | None = parameter(
         None, "The output's content. By default tables if the job fills any, else events."
@@ -37,6 +42,9 @@ class Settings(Parameters):
     )
     skip_bad_inputs: bool = parameter(
         False, "Leave out inputs that cannot be opened, and list them in the summary."
+    )
+    salvage: bool = parameter(
+        False, "Of an input that is damaged or cut short, read the events before the damage."
     )
     seed: int = parameter(0, "The job's random seed (--seed).", ge=0)
     batch_size: int = parameter(1000, "Most events in a batch (--batch-size).", ge=1, le=1_000_000)
@@ -58,3 +66,7 @@ class Settings(Parameters):
     keep: list[str] = parameter(
         [], "For format events: rules such as 'drop *' and 'keep Jets'. The last match wins."
     )
+
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(self.magnetic_field, self.columns, self.salvage)

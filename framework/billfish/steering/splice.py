@@ -10,7 +10,7 @@ from billfish.errors import BillfishError, suggestion
 from billfish.locations import shipped_folder
 from billfish.processor import Processor
 from billfish.steering.constants import defined, substituted
-from billfish.steering.nodes import Budget, Section, Text, check_depth
+from billfish.steering.nodes import Budget, Section, Text, check_depth, is_null
 from billfish.steering.registry import default_name
 from billfish.steering.settings import ConditionsSettings, Settings
 from billfish.steering.yaml_text import parse_file
@@ -166,6 +166,8 @@ def _name(keys: Section) -> str:
 def _merge(root: Section, included: Section, own_names: Mapping[str, set[str]]) -> None:
     """Add what an include brings beside its processors, ranked below the includer's."""
     root.items_of("globaltags").extend(included.items_of("globaltags"))
+    if is_null(root.get("columns")) and "columns" in included:
+        root.put(Text("columns", included.place_of("columns")), included["columns"])
     mine, theirs = root.section_of("conditions"), included.section_of("conditions")
     theirs.reject_unknown(ConditionsSettings.model_fields, "conditions: no parameter")
     mine.items_of("sources").extend(theirs.items_of("sources"))

@@ -71,6 +71,6 @@ def test_a_copy_has_the_same_content(shared, tmp_path, name):
     assert content(batches_of(copy, 7)) == content(batches_of(shared / name, 12, first))
 
 
-def test_another_program_s_root_file_is_named_as_such(shared):
-    with pytest.raises(bf.BillfishError, match="wrong format.*holds.*Events"):
-        bf.open(shared / "data/cms/nano_tt_v12.root")
+def test_a_root_file_without_events_is_named_as_such(shared):
+    with pytest.raises(bf.BillfishError, match="holds no table, not events"):
+        bf.open(shared / "data/weights/ild-histograms/d0prob_zpole.root")

@@ -116,6 +116,7 @@ def recipe_job(recipe: Recipe, spool: Spool, path: Path | None, value: int | Non
     steering = {
         "processors": [*recipe.root.items_of("processors"), {"type": spooler}],
         "globaltags": recipe.keys.globaltags,
+        "columns": recipe.root.get("columns"),
         "format": "events",
         "log_level": "warning",
     }

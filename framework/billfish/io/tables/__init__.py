@@ -1,0 +1,1 @@
+"""Flat and jagged tables, and the column maps that turn them into events."""
