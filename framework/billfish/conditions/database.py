@@ -60,8 +60,7 @@ class Database(Source):
         """Start an open globaltag that serves what a job would get from `bases`, in that order."""
         tag = Tag(name, description=description)
         with transaction(self.path, write=True) as db:
-            if name in _names(db):
-                raise BillfishError(f"{self.location}: globaltag {name!r} exists already.")
+            self._check_absent(db, name)
             for base, source in bases:
                 gained = base.outside(tag.entries).entries
                 self._copy_contents(db, gained, source)
@@ -94,9 +93,27 @@ class Database(Source):
         With `overwrite`, the intervals already there give way to the new ones.
         """
         contents = {ALWAYS: data} if isinstance(data, bytes) else data
+        return self.add_all(name, {payload: contents}, overwrite=overwrite)
+
+    def add_all(
+        self,
+        name: str,
+        payloads: Mapping[str, Mapping[Interval, bytes]],
+        *,
+        overwrite: bool = False,
+        new_tag: str | None = None,
+    ) -> list[Entry]:
+        """As `add`, for several payloads. With `new_tag`, a description, it creates the tag too."""
         with transaction(self.path, write=True) as db:
+            if new_tag is not None:
+                self._check_absent(db, name)
+                _write_head(db, Tag(name, description=new_tag))
             self._editable(db, name, only_adds=not overwrite)
-            new = [_revision(db, payload, *item) for item in contents.items()]
+            new = [
+                _revision(db, payload, *item)
+                for payload, contents in payloads.items()
+                for item in contents.items()
+            ]
             Tag(name, tuple(new))
             for entry in new:
                 if overwrite:
@@ -154,6 +171,10 @@ class Database(Source):
             (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise BillfishError(f"{self.location}: the database is damaged: {verdict}")
+
+    def _check_absent(self, db: Connection, name: str) -> None:
+        if name in _names(db):
+            raise BillfishError(f"{self.location}: globaltag {name!r} exists already.")
 
     def _copy_contents(self, db: Connection, entries: Iterable[Entry], source: Source) -> None:
         # A second connection to this file would wait for our own lock.

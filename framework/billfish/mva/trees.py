@@ -1,18 +1,20 @@
 """Training boosted trees with LightGBM."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
 
 from billfish.errors import BillfishError
+from billfish.mva.forest.evaluator import Forest
 from billfish.mva.forest.lightgbm_dump import dumped_trees
 from billfish.mva.forest.writing import forest_graph
 from billfish.mva.model import Model
 from billfish.mva.preprocessing import Preprocessing, input_matrix
 from billfish.mva.sample import Sample
 from billfish.mva.steps.base import Progress, needs
-from billfish.mva.steps.learners import Trees
+from billfish.mva.steps.learners import AdaBoost, Trees
 
 try:
     import lightgbm
@@ -22,6 +24,9 @@ except ModuleNotFoundError as error:
 #: Leaves are stored as float32.
 _EXPORT_TOLERANCE = 1e-4
 _COMPARED_ROWS = 5000
+#: Gives a faultless tree a finite vote.
+_LEAST_ERROR = 1e-12
+_NO_CUT = "no cut separates the classes. Lower min_leaf_rows, or add rows."
 
 
 def fit_trees(step: Trees, sample: Sample, seed: int, progress: Progress) -> Model:
@@ -57,6 +62,48 @@ def fit_trees(step: Trees, sample: Sample, seed: int, progress: Progress) -> Mod
     return model
 
 
+def fit_adaboost(step: AdaBoost, sample: Sample, seed: int, progress: Progress) -> Model:
+    """As in physics/0508045. Least squares on labels of ±1 choose the cuts of Gini's index."""
+    if len(sample.classes) != 2:
+        raise BillfishError(f"it separates two classes, not {len(sample.classes)}.")
+    unchanged = dict.fromkeys(step.inputs, Preprocessing(fill=None))
+    inputs = functools.partial(input_matrix, preprocessing=unchanged, where="Training")
+    fitted, held_out = sample.spooled(inputs, False), sample.spooled(inputs, True)
+    (labels, weights), (truth, held_weights) = sample.targets(False), sample.targets(True)
+    if (weights < 0).any():
+        raise BillfishError("it cannot boost rows of negative weight. Cut them, or use trees.")
+    settings = _tree_settings(step, seed) | {"objective": "none", "feature_pre_filter": False}
+    dataset = lightgbm.Dataset(fitted, labels, params=settings).construct()
+    if not any(map(dataset.feature_num_bin, range(len(unchanged)))):
+        raise BillfishError(_NO_CUT)
+    booster = lightgbm.Booster(settings, dataset)
+    signs, tally, votes = 2.0 * labels - 1, np.zeros(len(truth)), list[float]()
+    for done in range(step.trees):
+        if booster.update(fobj=lambda *_: (-signs * weights, weights)):  # noqa: B023
+            break
+        tree = dumped_trees(booster.dump_model(1, done))
+        voter = Forest(tree._replace(value=np.where(tree.value > 0, 1, -1)), len(unchanged), 1, [])
+        wrong = voter.scores(fitted)[:, 0] != signs
+        if (error := weights[wrong].sum() / weights.sum()) >= 0.5:
+            break
+        votes.append(step.beta * math.log((1 - error) / max(error, _LEAST_ERROR)))
+        weights = np.where(wrong, weights * math.exp(votes[-1]), weights)
+        weights /= weights.mean()
+        tally += votes[-1] * voter.scores(held_out)[:, 0]
+        progress(done + 1, step.trees, loss := np.mean(held_weights * ((tally > 0) != truth)))
+        if not error:
+            break
+    if not votes:
+        raise BillfishError(_NO_CUT)
+    dump = booster.dump_model(len(votes))
+    trees, sizes = dumped_trees(dump), [tree["num_leaves"] for tree in dump["tree_info"]]
+    shares = (trees.value > 0) * np.repeat(votes, sizes) / sum(votes)
+    graph = forest_graph(trees._replace(value=shares), len(unchanged), 1, None)
+    training = {"step": step.settings(), "rounds": len(votes), "validation_error": float(loss)}
+    outputs = step.output_names(sample.classes)
+    return Model(graph, unchanged, outputs, sample.check_rows(), training=training)
+
+
 def _dataset(sample: Sample, inputs: Any, held_out: bool) -> Any:
     labels, weights = sample.targets(held_out)
     return lightgbm.Dataset(sample.spooled(inputs, held_out), labels, weight=weights)
@@ -64,18 +111,23 @@ def _dataset(sample: Sample, inputs: Any, held_out: bool) -> Any:
 
 def _settings(step: Trees, classes: int, seed: int) -> dict[str, Any]:
     several = classes > 2
-    return {
+    return _tree_settings(step, seed) | {
         "objective": "multiclass" if several else "binary",
         "metric": "multi_logloss" if several else "binary_logloss",
         "num_class": classes if several else 1,
-        "num_leaves": step.leaves,
-        "max_depth": step.depth or -1,
         "learning_rate": step.learning_rate,
-        "min_data_in_leaf": step.min_leaf_rows,
         "lambda_l2": step.l2,
         "bagging_fraction": step.row_fraction,
         "bagging_freq": int(step.row_fraction < 1),
         "feature_fraction": step.input_fraction,
+    }
+
+
+def _tree_settings(step: Trees | AdaBoost, seed: int) -> dict[str, Any]:
+    return {
+        "num_leaves": step.leaves,
+        "max_depth": step.depth or -1,
+        "min_data_in_leaf": step.min_leaf_rows,
         "max_bin": step.bins,
         "seed": seed % 2**31,
         "num_threads": 1,

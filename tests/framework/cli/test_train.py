@@ -151,6 +151,22 @@ def test_a_trainer_gets_its_files_seed_and_checked_options():
         train("r.yaml", [EVENTS], ["options.sise=8"])
 
 
+def test_a_trainer_may_make_several_payloads_and_see_the_globaltags():
+    Path("mine.py").write_text(
+        "from billfish.mva.weightfile import Weightfile\n"
+        "def fit(files, seed, globaltags: list):\n"
+        "    return {n: Weightfile(tables={n: [len(globaltags)]}) for n in 'ba'}\n"
+    )
+    Path("r.yaml").write_text("payload: [a, b]\nglobaltags: [ild]\ntrainer: mine.py:fit\n")
+    command = ["train", "r.yaml", "-i", str(EVENTS), "-o", "x.weights", "--globaltag", "pair"]
+    CliRunner().invoke(app, command, catch_exceptions=False)
+    for name in "ab":
+        assert Weightfile.load(f"{name}.weights").tables[name].tolist() == [1]
+    assert Database("tags.db").tag("pair").payloads == ["a", "b"]
+    with pytest.raises(bf.BillfishError, match="a dict of Weightfiles for a, c"):
+        train("r.yaml", [EVENTS], ["payload=[a, c]"])
+
+
 def test_the_mva_processor_applies_list_features_as_they_were_trained():
     Path("r.yaml").write_text("""\
 payload: hard

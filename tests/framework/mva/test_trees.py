@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from billfish.errors import BillfishError
 from billfish.mva import train_model
 from billfish.mva.forest.lightgbm_dump import dumped_trees
 from billfish.mva.forest.writing import forest_graph
@@ -56,3 +57,48 @@ def test_the_overtraining_check_agrees_with_scipy(leaves, overtrained):
     signal, background = scores[labels & held_out], scores[~labels & held_out]
     area = stats.mannwhitneyu(signal, background).statistic / (len(signal) * len(background))
     assert check["held_out_auc"] == pytest.approx(area, abs=0.002)
+
+
+def best_stump(points, labels, weights):
+    """The votes of the one cut with the least Gini index, by trying every cut."""
+    found = []
+    for column in points.T:
+        for left in column <= np.unique(column)[:-1, None]:
+            sides = [(weights[side].sum(), weights[side] @ labels[side]) for side in (left, ~left)]
+            gini = sum(signal * (1 - signal / total) for total, signal in sides)
+            found.append((gini, np.where(left, *(2 * signal > total for total, signal in sides))))
+    return min(found, key=lambda each: each[0])[1]
+
+
+def test_adaboost_follows_the_published_rule_with_event_weights():
+    rng = np.random.default_rng(4)
+    points = rng.integers(1, 9, (3000, 3)).astype(float)
+    labels = points @ [1, -0.7, 0.4] + rng.normal(0, 2, 3000) > 3
+    given, held_out = rng.exponential(size=3000), np.arange(3000) >= 2500
+    steps = [{"type": "adaboost", "trees": 12, "leaves": 2, "min_leaf_rows": 1}]
+    model = train_model(steps, dict(zip("abc", points.T, strict=True)), labels, given, held_out)
+    model = Weightfile.load(Weightfile({"m": model}).to_bytes())["m"]
+
+    points, labels, weights, tally, total = points[:2500], labels[:2500], given[:2500], 0, 0
+    for _ in range(12):
+        votes = best_stump(points, labels, weights)
+        error = np.average(votes != labels, weights=weights)
+        alpha = 0.5 * np.log((1 - error) / error)
+        weights = weights * np.exp(alpha * (votes != labels))
+        tally, total = tally + alpha * votes, total + alpha
+    assert_allclose(model.evaluate_matrix(points), tally / total, atol=1e-6)
+
+
+def test_adaboost_stops_at_a_faultless_tree_and_refuses_what_it_cannot_learn():
+    x, steps = np.arange(300.0) // 10, [{"type": "adaboost"}]
+    held_out = np.arange(300) % 5 == 0
+    model = train_model(steps, {"x": x}, x > 9, None, held_out)
+    assert model.training["rounds"] == 1
+    assert model.evaluate({"x": [9, 10]}).tolist() == [0, 1]
+    for feature, labels, weights, cause in [
+        (x, x // 10, None, "two classes, not 3"),
+        (x, x > 9, x - 1, "negative weight"),
+        (0 * x, x > 9, None, "no cut separates"),
+    ]:
+        with pytest.raises(BillfishError, match=cause):
+            train_model(steps, {"x": feature}, labels, weights, held_out)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import pydantic
 
+from billfish.conditions.tag import checked_name
 from billfish.declarations import parameter
 from billfish.errors import BillfishError, suggestion
 from billfish.locations import shipped_folder
@@ -24,7 +25,7 @@ from billfish.variables.tables import Columns, named_columns
 
 _MAX_BASES = 8
 #: These hold trees that others validate, with their lines.
-_TREES = ("steps", "processors", "options", "simulation")
+_TREES = ("steps", "processors", "options", "simulation", "columns")
 
 Classes = dict[str, list[float]]
 Positive = Annotated[float, pydantic.Field(gt=0, allow_inf_nan=False)]
@@ -41,7 +42,7 @@ class Keys(Parameters):
     """docs/training.md describes them."""
 
     description: str = ""
-    payload: str
+    payload: str | list[str]
     contract: int = parameter(1, ge=1)
     seed: int = parameter(1, ge=0, lt=2**31)
     input: list[str] = []
@@ -69,6 +70,13 @@ class Recipe:
     root: Section
     #: The overrides that are meant for the steering.
     steering_overrides: dict[str, Any]
+
+    @property
+    def payloads(self) -> list[str]:
+        given = self.keys.payload
+        return [
+            checked_name(name, "payload") for name in ([given] if isinstance(given, str) else given)
+        ]
 
     @property
     def features(self) -> dict[str, str]:
@@ -139,6 +147,8 @@ def _check_declared(recipe: Recipe) -> None:
     for key in ("features", "label", "models", "steps"):
         if not root.get(key):
             raise root.place.error(f"a recipe without a trainer needs the key {key}.")
+    if len(recipe.payloads) != 1:
+        raise root.place_of("payload").error("a recipe without a trainer makes one payload.")
     texts = [("features", text) for text in recipe.features.values()]
     texts += [(key, getattr(keys, key)) for key in ("label", "weight", "cut")]
     for key, text in [*texts, *(("models", model.where) for model in keys.models.values())]:

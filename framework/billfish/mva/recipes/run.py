@@ -35,10 +35,11 @@ def train(
     *,
     workers: int = 1,
     samples: Path | None = None,
-) -> Weightfile:
+) -> Any:
     """What `billfish train` does, short of storing the result.
 
     `input` replaces the recipe's inputs or simulation, and `samples` keeps simulated events.
+    Gives a `Weightfile`, or for a recipe of several payloads a dict of them.
     """
     loaded = load_recipe(recipe, set)
     keys, root = loaded.keys, loaded.root
@@ -46,21 +47,33 @@ def train(
         scratch = Path(name)
         if keys.trainer:
             options = root.section_of("options")
-            trainer, given = function_with_options(root["trainer"], options, "options", ["seed"])
+            own = ["seed", "globaltags"]
+            trainer, given = function_with_options(root["trainer"], options, "options", own)
+            if "globaltags" in trainer.__annotations__:
+                given["globaltags"] = keys.globaltags
         else:
             # A mistake in the processors shows before any sample is simulated.
             recipe_job(loaded, Spool(loaded, scratch), None, _default_value(loaded))
         files, origin = _files(loaded, list(input), samples or scratch, workers)
         if keys.trainer:
-            weightfile = trainer(files, seed=keys.seed, **given)
+            result = trainer(files, seed=keys.seed, **given)
         else:
-            weightfile = _train_declared(loaded, (recipe, set), files, scratch, workers)
-    if not isinstance(weightfile, Weightfile):
-        raise root.place_of("trainer").error("the trainer must return a Weightfile.")
-    weightfile.training |= {"recipe": Path(recipe).name, "seed": keys.seed, **origin}
-    if set:
-        weightfile.training["set"] = plain(set)
-    return weightfile
+            result = _train_declared(loaded, (recipe, set), files, scratch, workers)
+    for weightfile in by_payload(loaded, result).values():
+        weightfile.training |= {"recipe": Path(recipe).name, "seed": keys.seed, **origin}
+        if set:
+            weightfile.training["set"] = plain(set)
+    return result
+
+
+def by_payload(recipe: Recipe, result: Any) -> dict[str, Weightfile]:
+    """What a training gave, by the names of the recipe's payloads."""
+    names = recipe.payloads
+    found = result if isinstance(result, dict) else dict.fromkeys(names[:1], result)
+    if found.keys() != {*names} or not all(isinstance(w, Weightfile) for w in found.values()):
+        wanted = f"a dict of Weightfiles for {', '.join(names)}" if names[1:] else "a Weightfile"
+        raise recipe.root.place_of("trainer").error(f"the trainer must return {wanted}.")
+    return {name: found[name] for name in names}
 
 
 def _default_value(recipe: Recipe) -> int | None:

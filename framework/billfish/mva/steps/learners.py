@@ -60,6 +60,22 @@ class Network(Learner, Standardising):
         return Learnt(model=fit_network(self, sample, seed, progress))
 
 
+class AdaBoost(Learner):
+    """Discrete AdaBoost of two classes, with Gini splits. Gives the signal's share of the vote."""
+
+    trees: int = parameter(1000, "Rounds, each of which adds a tree.", ge=1, le=10**6)
+    leaves: int = parameter(45, "Most leaves of a tree.", ge=2, le=2**16)
+    depth: int | None = parameter(None, "Most cuts on the way to a leaf.", ge=1, le=64)
+    beta: float = parameter(0.5, "A tree's vote is beta ln((1 - error) / error).", gt=0, le=1)
+    min_leaf_rows: int = parameter(20, "Least weight of a leaf, in mean rows.", ge=1, lt=2**31)
+    bins: int = parameter(255, "Most places at which an input can be cut.", ge=2, le=2**16)
+
+    def fit(self, sample: Sample, seed: int, progress: Progress) -> Learnt:
+        from billfish.mva.trees import fit_adaboost
+
+        return Learnt(model=fit_adaboost(self, sample, seed, progress))
+
+
 class Trees(Learner):
     """Gradient-boosted trees from LightGBM. Each cut learns where missing values go."""
 
