@@ -12,12 +12,15 @@ from billfish.steering.values import validated
 from billfish.steering.yaml_text import parse_file
 
 #: The files in cards/.
-ShippedCard = Literal["ild", "cms"]
+ShippedCard = Literal["ild", "cms", "belle2"]
 
 Length = Annotated[float, pydantic.Field(gt=0, le=1e5)]
 Amount = Annotated[float, pydantic.Field(ge=0, le=1e5)]
 Fraction = Annotated[float, pydantic.Field(ge=0, le=1)]
 Error = Annotated[float, pydantic.Field(ge=1e-5, le=1e5)]
+Count = Annotated[float, pydantic.Field(ge=0, le=100)]
+Degrees = Annotated[float, pydantic.Field(ge=0, le=180)]
+PolarRange = tuple[Degrees, Degrees]
 System = Literal["vertex", "forward", "outer"]
 #: The keys that lead to a faulty value, and what is wrong with it.
 Fault = tuple[tuple[str | int, ...], str]
@@ -81,12 +84,15 @@ class Tracking(bf.Parameters):
         0.0, "The arc that a track which ends early needs to make a particle."
     )
     hard_scatters: Amount = bf.parameter(1.0, "Multiplies the rate of Rutherford scatters.")
+    polar_range: PolarRange = bf.parameter((0.0, 180.0), "The directions that can be tracked.")
 
 
 class Response(bf.Parameters):
     stochastic: Amount = bf.parameter(..., "σ(E) / √E, with E in GeV.")
     constant: Fraction = bf.parameter(..., "σ(E) / E, added in quadrature.")
+    noise: Amount = bf.parameter(0.0, "σ(E), added in quadrature.")
     position: Amount = bf.parameter(..., "The error of a shower's position.")
+    position_stochastic: Amount = bf.parameter(0.0, "Over √E, added to that in quadrature.")
     threshold: Amount = bf.parameter(..., "The lowest measured energy that makes a particle.")
 
 
@@ -109,6 +115,43 @@ class LeptonId(bf.Parameters):
     muons: Identification
 
 
+class SplitOffs(bf.Parameters):
+    count: Count = bf.parameter(..., "The mean number from a hadron that interacts.")
+    energy: Length = bf.parameter(..., "Their mean energy above the threshold.")
+    distance: Amount = bf.parameter(..., "Their Gaussian spread about the hadron.")
+
+
+class Background(bf.Parameters):
+    count: Count = bf.parameter(..., "The mean number of clusters in an event.")
+    energy: Length = bf.parameter(..., "Their mean energy above the threshold.")
+    time_window: Amount = bf.parameter(..., "They come within so many ns of the collision.")
+
+
+class Clusters(bf.Parameters):
+    forward: PolarRange
+    barrel: PolarRange
+    backward: PolarRange
+    photon_efficiency: Fraction
+    leak_rate: Fraction = bf.parameter(..., "The share of photons and electrons that lose energy.")
+    leak_size: Length = bf.parameter(..., "Their mean loss over √E.")
+    crystals: Amount = bf.parameter(..., "In a cluster of 1 GeV. They grow with √E.")
+    passing_energy: Amount = bf.parameter(..., "What a charged particle leaves without a shower.")
+    interaction_rate: Fraction = bf.parameter(..., "The chance that a hadron showers.")
+    matching_efficiency: Fraction = bf.parameter(..., "The chance of joining a track's cluster.")
+    split_offs: SplitOffs
+    background: Background
+
+
+class ParticleId(bf.Parameters):
+    """How many σ each species lies from the pion, at each of the momenta."""
+
+    momenta: list[Amount] = bf.parameter(..., min_length=1, max_length=_MOST_LAYERS)
+    electron: list[Amount]
+    muon: list[Amount]
+    kaon: list[Amount]
+    proton: list[Amount]
+
+
 class Card(bf.Parameters):
     """A detector. Lengths are in mm and energies in GeV."""
 
@@ -119,7 +162,9 @@ class Card(bf.Parameters):
     main_tracker: MainTracker | None = None
     tracking: Tracking
     calorimeters: Calorimeters
-    lepton_id: LeptonId
+    lepton_id: LeptonId | None = None
+    clusters: Clusters | None = None
+    particle_id: ParticleId | None = None
 
 
 def load_card(name_or_path: str | Path) -> Card:
@@ -134,7 +179,7 @@ def load_card(name_or_path: str | Path) -> Card:
     if not isinstance(tree, Section):
         raise bf.BillfishError(f"{path}:1: a detector card is a mapping of keys such as 'field'.")
     card = validated(Card, Card, tree, "card")
-    for check in (_barrel_faults, _disc_faults, _volume_faults, _tracking_faults):
+    for check in (_barrel_faults, _disc_faults, _volume_faults, _tracking_faults, _readout_faults):
         for keys, cause in check(card):
             raise tree.place_of(*keys).error(f"{cause}.")
     return card
@@ -200,12 +245,30 @@ def _tracking_faults(card: Card) -> Iterator[Fault]:
     layers = sum(layer.resolution is not None for layer in (*card.barrels, *card.discs))
     rows = card.main_tracker.rows if card.main_tracker else 0
     tracking = card.tracking
+    if tracking.polar_range[0] >= tracking.polar_range[1]:
+        yield ("tracking", "polar_range"), "polar_range is empty: give [low, high] in degrees"
     if layers < tracking.min_layer_hits and rows < tracking.min_tracker_hits:
         yield (
             ("tracking", "min_layer_hits"),
             f"too few layers to fit a track: it needs {tracking.min_layer_hits} hits, and "
             f"{layers} barrels and discs have a resolution",
         )
+
+
+def _readout_faults(card: Card) -> Iterator[Fault]:
+    given = [key for key in ("lepton_id", "clusters", "particle_id") if getattr(card, key)]
+    if given not in (["lepton_id"], ["clusters", "particle_id"]):
+        yield tuple(given[-1:]), "a card needs either lepton_id, or both clusters and particle_id"
+    if clusters := card.clusters:
+        edges = [*clusters.forward, *clusters.barrel, *clusters.backward]
+        if edges != sorted(edges):
+            yield ("clusters",), "the angles of forward, barrel and backward must rise in turn"
+    if table := card.particle_id:
+        if table.momenta != sorted(set(table.momenta)):
+            yield ("particle_id", "momenta"), "the momenta must rise"
+        for species, values in table:
+            if len(values) != len(table.momenta):
+                yield ("particle_id", species), f"{species} needs a value for each of the momenta"
 
 
 def _fits(radius: float, half_length: float, calorimeters: Calorimeters) -> bool:

@@ -1,17 +1,22 @@
 """The processor that passes generated events through a detector."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import billfish as bf
+from billfish.declarations import Port
+from billfish.io.mdst import content
 from billfish_processors.simulation import layout
 from billfish_processors.simulation.card import ShippedCard, load_card
+from billfish_processors.simulation.clusters.readout import Readout
 from billfish_processors.simulation.geometry import kernel_geometry, misalign
 from billfish_processors.simulation.records import (
     generated_records,
     particle_collection,
+    round_to_single,
     track_collection,
     truth_collection,
 )
@@ -25,6 +30,9 @@ class DetectorSimulation(bf.KernelProcessor):
         "MCParticles", bf.MCParticle, "The event as it happened, with the detector's secondaries."
     )
     tracks: bf.Writes = bf.writes("Tracks", bf.Track, "Tracks, at their perigee to the origin.")
+    clusters: bf.Writes = bf.writes(
+        "Clusters", bf.Cluster, "Clusters, if the card has them.", sets=content.CLUSTER_KEYS
+    )
     particles: bf.Writes = bf.writes("Particles", bf.Particle, "Charged and neutral particles.")
     truth_links: bf.Writes = bf.writes(
         "TruthLinks", bf.Relation, "From each particle to its true particle."
@@ -44,6 +52,9 @@ class DetectorSimulation(bf.KernelProcessor):
         0.0, "Gaussian width of each module's shifts, unknown to the track fit, mm.", ge=0, le=10
     )
     misalignment_seed: int = bf.parameter(0, "Fixes those shifts, whatever the job's seed.", ge=0)
+    single_precision: bool = bf.parameter(
+        False, "Round true particles and tracks to 32 bits, which makes files much smaller."
+    )
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
@@ -55,22 +66,53 @@ class DetectorSimulation(bf.KernelProcessor):
             card, field, self.resolution_scale, self.material_scale, self.scattering_scale
         )
         misalign(self._surfaces, self.misalignment, self.misalignment_seed)
+        self._readout = None
+        if card.clusters and card.particle_id:
+            self._readout = Readout(card.clusters, card.particle_id, self._detector)
+
+    def ports(self) -> list[tuple[str, str, Port]]:
+        """Only a card with clusters and particle_id gives those."""
+        if self._readout is None:
+            return [each for each in super().ports() if each[0] != "clusters"]
+        return [
+            (key, name, replace(port, sets=content.TRACK_KEYS) if key == "tracks" else port)
+            for key, name, port in super().ports()
+        ]
 
     def process_batch(self, batch: bf.Batch) -> None:
         generated = batch[self.generated]
         seeds = self.seeds(batch.experiment, batch.run, batch.event)
-        records, (truth_offsets, track_offsets, particle_offsets) = self._simulate(generated, seeds)
-        truth, rows = truth_collection(records[0], truth_offsets, generated)
-        tracks = track_collection(records[1], track_offsets)
-        particles = particle_collection(records[2], particle_offsets, tracks)
-        links = {
-            "source": bf.Link(particles, np.arange(len(particles))),
-            "target": bf.Link(truth, rows[records[2]["truth"]]),
-        }
+        records, offsets = self._simulate(generated, seeds)
+        if self.single_precision:
+            round_to_single(records[0])
+            round_to_single(records[1])
+        truth, rows = truth_collection(records[0], offsets[0], generated)
+        tracks = track_collection(records[1], offsets[1])
+        of_track = rows[records[1]["truth"]]
+        if self._readout is None:
+            particles = particle_collection(records[2], offsets[2], tracks)
+            links = {
+                "source": bf.Link(particles, np.arange(len(particles))),
+                "target": bf.Link(truth, rows[records[2]["truth"]]),
+            }
+            relations = bf.Collection(
+                bf.Relation, offsets[2], {"weight": np.ones(len(particles))}, links
+            )
+        else:
+            showers, ends, likelihoods = self._readout.showers(
+                records[0], offsets[0], records[1], seeds
+            )
+            round_to_single(showers)
+            content.identify(tracks, likelihoods)
+            clusters = batch[self.clusters] = self._readout.collection(showers, ends)
+            usable = records[2]["track"][records[2]["track"] >= 0]
+            particles = content.final_particles(
+                tracks, usable, clusters, showers["track"], self._detector.field
+            )
+            of_cluster = np.append(rows, -1)[showers["truth"]]
+            relations = content.truth_links(particles, truth, of_track, of_cluster)
         batch[self.truth], batch[self.tracks], batch[self.particles] = truth, tracks, particles
-        batch[self.truth_links] = bf.Collection(
-            bf.Relation, particle_offsets, {"weight": np.ones(len(particles))}, links
-        )
+        batch[self.truth_links] = relations
         batch.file.field_source = self._detector.field
 
     def _simulate(

@@ -1,17 +1,15 @@
 """The processor that makes collisions."""
 
-import functools
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import pydantic
 
 import billfish as bf
+from billfish_processors.simulation.blocks import BlockGenerator, move
 from billfish_processors.simulation.event_record import Events, slimmed
-from billfish_processors.simulation.family import true_particles
 from billfish_processors.simulation.pythia import Pythia
 
-#: Events to a seed. Changing it changes the events of every job.
 BLOCK = 100
 
 _PROCESSES = {
@@ -30,18 +28,15 @@ _DECAYS = {
 _HADRONIC = ("d", "u", "s", "c", "b")
 #: The process that each choice of decays belongs to.
 _CHOICES = {"quarks": "qq", "z_decays": "zh", "higgs_decays": "zh", "top_decays": "ttbar"}
-_TRUE_IP = ("true_ip_x", "true_ip_y", "true_ip_z")
 
 Width = Annotated[float, pydantic.Field(ge=0, le=1000)]
 
 
-class EventGenerator(bf.Processor):
+class EventGenerator(BlockGenerator):
     """Generate collisions with Pythia 8: quark pairs, ZH or top pairs."""
 
-    generates = True
-    sets_on_event = {key: f"True collision point along {key[-1]}, mm." for key in _TRUE_IP}
+    block_size = BLOCK
 
-    particles: bf.Writes = bf.writes("GeneratorParticles", bf.MCParticle, "The generated event.")
     reaction: Literal["qq", "zh", "ttbar"] = bf.parameter(
         "qq", "Z/γ* to a quark pair, Higgs-strahlung, or a top pair."
     )
@@ -86,36 +81,21 @@ class EventGenerator(bf.Processor):
 
     def begin(self) -> None:
         self._pythia = Pythia(self._pythia_settings(), self.name)
-        # A batch that ends inside a block leaves the rest of it to the next.
-        self._block = functools.lru_cache(maxsize=1)(self._generate_block)
+        super().begin()
 
     def process_batch(self, batch: bf.Batch) -> None:
-        blocks, place = np.unique(batch.event // BLOCK, return_inverse=True)
-        seeds = self.seeds(batch.experiment, batch.run, blocks).tolist()
-        generated = Events.concatenate([self._block(seed) for seed in seeds])
-        events = generated.take(place * BLOCK + batch.event % BLOCK)
-
-        child, slot = np.nonzero(events.parents >= 0)
-        start = np.repeat(events.offsets[:-1], np.diff(events.offsets))
-        parent = start[child] + events.parents[child, slot]
-        batch[self.particles] = true_particles(events.offsets, events.columns, child, parent)
-        collision = events.columns["vertex"][events.offsets[:-1]]
-        for key, values in zip(_TRUE_IP, collision.T, strict=True):
-            batch.extra_info[key] = values
+        super().process_batch(batch)
         batch.file.sample.update(
             process=self.reaction,
             energy=self._pythia.energy,
             cross_section=self._pythia.cross_section,
         )
 
-    def _generate_block(self, seed: int) -> Events:
+    def generate_block(self, seed: int) -> tuple[Events, np.ndarray]:
         events = slimmed(self._pythia.events(BLOCK, seed))
         events.columns["charge"] = self._pythia.charges(events.columns["pdg"])
-        collision = np.random.default_rng(seed).normal(0.0, self.beam_spot, (BLOCK, 3))
-        shift = np.repeat(collision, np.diff(events.offsets), axis=0)
-        for point in ("vertex", "endpoint"):
-            events.columns[point] = events.columns[point] + shift
-        return events
+        move(events, np.random.default_rng(seed).normal(0.0, self.beam_spot, (BLOCK, 3)))
+        return events, np.ones(BLOCK)
 
     def _pythia_settings(self) -> list[str]:
         protons = self.beams == "pp"

@@ -9,6 +9,7 @@ from billfish_processors.simulation.card import Barrel, Card, Disc
 
 _SYSTEMS = {"vertex": layout.VERTEX, "forward": layout.FORWARD, "outer": layout.OUTER}
 _ALIGNED = (False, 0.0, 0.0)
+_UNIDENTIFIED = layout.Identification(0.0, 0.0, 0.0)
 
 
 def kernel_geometry(
@@ -19,7 +20,7 @@ def kernel_geometry(
     scattering_scale: float,
 ) -> tuple[np.ndarray, layout.Detector]:
     """The card's surfaces and its other values, with the job's changes."""
-    calorimeters = card.calorimeters
+    calorimeters, leptons = card.calorimeters, card.lepton_id
     pipe = Barrel(**dict(card.beam_pipe), half_length=calorimeters.half_length)
     layers: list[Barrel | Disc] = [pipe, *card.barrels, *card.discs]
     surfaces = np.array([(*_surface(layer), *_ALIGNED) for layer in layers], layout.SURFACE)
@@ -35,8 +36,8 @@ def kernel_geometry(
         _main_tracker(card, resolution_scale, material_scale),
         layout.Tracking(**dict(card.tracking), scattering_scale=scattering_scale),
         layout.Calorimeters(**dict(calorimeters) | responses),
-        layout.Identification(**dict(card.lepton_id.electrons)),
-        layout.Identification(**dict(card.lepton_id.muons)),
+        layout.Identification(**dict(leptons.electrons)) if leptons else _UNIDENTIFIED,
+        layout.Identification(**dict(leptons.muons)) if leptons else _UNIDENTIFIED,
     )
 
 

@@ -49,9 +49,10 @@ TRUTH = _record(
 #: Values of `fate`. A particle is unborn if its parent was stopped before it could decay.
 ESCAPES, DECAYS, INTERACTS, ABSORBED, UNBORN = range(5)
 
+#: A track, with the row of its true particle.
 TRACK = _record(
     "chi2 innermost_radius",
-    "ndf vertex_hits forward_hits tracker_hits",
+    "ndf vertex_hits forward_hits tracker_hits truth",
     parameters=5,
     covariance=15,
 )
@@ -85,13 +86,16 @@ class Tracking(NamedTuple):
     min_length_if_stopped: float
     hard_scatters: float
     unmatched_rate: float
+    polar_range: tuple[float, float]
     scattering_scale: float
 
 
 class Response(NamedTuple):
     stochastic: float
     constant: float
+    noise: float
     position: float
+    position_stochastic: float
     threshold: float
 
 

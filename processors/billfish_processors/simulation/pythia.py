@@ -24,23 +24,33 @@ _CARRY_STATES = 16_777_213
 _ATTEMPTS = 10.0
 
 
-class Pythia:
-    """Pythia, initialised with `settings`. `owner` is named in error messages."""
+class Instance:
+    """One Pythia that has read `settings`. `owner` is named in error messages."""
 
     def __init__(self, settings: Sequence[str], owner: str) -> None:
+        try:
+            import pythia8mc
+        except ImportError:
+            raise BillfishError(
+                f"{owner}: generating events needs Pythia. "
+                "Install it with: pip install 'billfish[simulate]'"
+            ) from None
         self._owner = owner
-        self._pythia = self._initialised(settings)
-        for flag, (state, harm) in _FIXED.items():
-            if self._pythia.flag(flag) != (state == "on"):
-                raise BillfishError(f"{owner}: {flag} must stay {state}, or {harm}.")
-        # Pythia's running estimate would depend on which events a job asked for.
-        survey = self._initialised([*settings, *_HARD_PROCESS_ONLY])
-        survey.nextBatch(_CROSS_SECTION_EVENTS)
-        self.cross_section: float = survey.infoPython().sigmaGen() * _FB_PER_MB
-        self.energy: float = survey.infoPython().eCM()
+        self._pythia = pythia8mc.Pythia("", False)
+        self.read((*_QUIET, *settings))
 
-    def events(self, count: int, seed: int) -> Any:
-        """`count` events as an awkward array, from a 64-bit seed."""
+    def read(self, settings: Sequence[str]) -> None:
+        for setting in settings:
+            if not self._pythia.readString(setting, False):
+                raise BillfishError(f"{self._owner}: Pythia refuses the setting {setting!r}.")
+
+    def initialise(self) -> Any:
+        if not self._pythia.init():
+            raise self._error("Pythia cannot set up this process")
+        return self._pythia
+
+    def reseed(self, seed: int) -> None:
+        """Start its random numbers anew from a 64-bit seed."""
         random = self._pythia.rndm
         rest, first = divmod(seed, _LARGEST_SEED)
         random.init(first + 1)
@@ -48,34 +58,41 @@ class Pythia:
         state = random.getState()
         state.c = rest % _CARRY_STATES / 2**24
         random.setState(state)
-        try:
-            return self._pythia.nextBatch(count, _ATTEMPTS)
-        except RuntimeError:
-            raise self._error("Pythia fails on most events") from None
 
     def charges(self, pdg: np.ndarray) -> np.ndarray:
         """The electric charge of each of these particles."""
         codes, place = np.unique(pdg, return_inverse=True)
         return np.array([self._pythia.particleData.charge(code) for code in codes.tolist()])[place]
 
-    def _initialised(self, settings: Sequence[str]) -> Any:
+    def _next(self, count: int, attempts: float | str) -> Any:
         try:
-            import pythia8mc
-        except ImportError:
-            raise BillfishError(
-                f"{self._owner}: generating events needs Pythia. "
-                "Install it with: pip install 'billfish[simulate]'"
-            ) from None
-        pythia = pythia8mc.Pythia("", False)
-        for setting in (*_QUIET, *settings):
-            if not pythia.readString(setting, False):
-                raise BillfishError(f"{self._owner}: Pythia refuses the setting {setting!r}.")
-        if not pythia.init():
-            raise self._error("Pythia cannot set up this process")
-        return pythia
+            return self._pythia.nextBatch(count, attempts)
+        except RuntimeError:
+            raise self._error("Pythia fails on most events") from None
 
     def _error(self, what: str) -> BillfishError:
         return BillfishError(
             f"{self._owner}: {what}. Check the energy, the decays and the settings; "
             "the setting 'Print:quiet = off' shows Pythia's own messages."
         )
+
+
+class Pythia(Instance):
+    """Pythia, initialised to make collisions."""
+
+    def __init__(self, settings: Sequence[str], owner: str) -> None:
+        super().__init__(settings, owner)
+        self.initialise()
+        for flag, (state, harm) in _FIXED.items():
+            if self._pythia.flag(flag) != (state == "on"):
+                raise BillfishError(f"{owner}: {flag} must stay {state}, or {harm}.")
+        # Pythia's running estimate would depend on which events a job asked for.
+        survey = Instance([*settings, *_HARD_PROCESS_ONLY], owner).initialise()
+        survey.nextBatch(_CROSS_SECTION_EVENTS)
+        self.cross_section: float = survey.infoPython().sigmaGen() * _FB_PER_MB
+        self.energy: float = survey.infoPython().eCM()
+
+    def events(self, count: int, seed: int) -> Any:
+        """`count` events as an awkward array, from a 64-bit seed."""
+        self.reseed(seed)
+        return self._next(count, _ATTEMPTS)

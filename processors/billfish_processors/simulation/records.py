@@ -42,6 +42,13 @@ def _fault(generated: bf.Collection) -> str:
     return ""
 
 
+def round_to_single(records: np.ndarray) -> None:
+    """Round every real number in place to what 32 bits hold, which files store in half the room."""
+    for name in records.dtype.names or ():
+        if records[name].dtype == np.float64:
+            records[name] = records[name].astype(np.float32)
+
+
 def truth_collection(
     records: np.ndarray, offsets: np.ndarray, generated: bf.Collection
 ) -> tuple[bf.Collection, np.ndarray]:
@@ -65,7 +72,7 @@ def truth_collection(
 
 
 def track_collection(records: np.ndarray, offsets: np.ndarray) -> bf.Collection:
-    columns = {name: records[name] for name in layout.TRACK.names or ()}
+    columns = {name: records[name] for name in layout.TRACK.names or () if name != "truth"}
     columns.update(zip(_HELIX, columns.pop("parameters").T, strict=True))
     columns["reference_point"] = np.zeros((len(records), 3))
     return bf.Collection(bf.Track, offsets, columns)

@@ -13,6 +13,7 @@ from billfish_processors.simulation.layout import (
     Calorimeters,
     Detector,
     Identification,
+    Response,
 )
 from billfish_processors.simulation.secondaries import momentum_of
 from billfish_processors.simulation.track_fit import fit_track
@@ -33,6 +34,9 @@ def find_track(
     """Fill `track` from the first `count` crossings and the main tracker; False if it is lost."""
     tracking = detector.tracking
     pt = math.sqrt(true["px"] ** 2 + true["py"] ** 2)
+    theta = math.degrees(math.atan2(pt, true["pz"]))
+    if not tracking.polar_range[0] <= theta <= tracking.polar_range[1]:
+        return False
     if np.random.random() >= tracking.efficiency * _turn_on(pt, tracking.half_efficiency_pt):
         return False
     count, hits = cross_main_tracker(path, stop, detector.main_tracker, crossings, count)
@@ -80,22 +84,42 @@ def neutral_particle(true: np.void, calorimeters: Calorimeters, particle: np.voi
     code = abs(true["pdg"])
     is_electromagnetic = code == data.PHOTON or code == data.ELECTRON
     response = calorimeters.photons if is_electromagnetic else calorimeters.hadrons
-    deposit = true["energy"]
-    if code > 1000:
-        # A baryon keeps a nucleon's mass, and an antibaryon annihilates with one.
-        deposit = max(deposit - math.copysign(data.PROTON_MASS, true["pdg"]), 0.0)
-    spread = math.sqrt(response.stochastic**2 * deposit + (response.constant * deposit) ** 2)
-    energy = deposit + spread * np.random.standard_normal()
+    energy = measured_energy(available_energy(true), response)
     if energy <= response.threshold:
         return False
-    x = true["end_x"] + response.position * np.random.standard_normal()
-    y = true["end_y"] + response.position * np.random.standard_normal()
-    z = true["end_z"] + response.position * np.random.standard_normal()
+    x, y, z = measured_position(true, energy, response)
     scale = energy / math.sqrt(x * x + y * y + z * z)
     particle["pdg"] = data.PHOTON if is_electromagnetic else data.NEUTRON
     particle["px"], particle["py"], particle["pz"] = scale * x, scale * y, scale * z
     particle["energy"], particle["mass"], particle["charge"] = energy, 0.0, 0.0
     return True
+
+
+@kernel
+def available_energy(true: np.void) -> float:
+    """What a particle leaves in a calorimeter that absorbs it."""
+    if abs(true["pdg"]) <= 1000:
+        return true["energy"]
+    # A baryon keeps a nucleon's mass, and an antibaryon annihilates with one.
+    return max(true["energy"] - math.copysign(data.PROTON_MASS, true["pdg"]), 0.0)
+
+
+@kernel
+def measured_energy(deposit: float, response: Response) -> float:
+    variance = response.stochastic**2 * deposit + (response.constant * deposit) ** 2
+    return deposit + math.sqrt(variance + response.noise**2) * np.random.standard_normal()
+
+
+@kernel
+def measured_position(
+    true: np.void, energy: float, response: Response
+) -> tuple[float, float, float]:
+    error = math.sqrt(response.position**2 + response.position_stochastic**2 / energy)
+    return (
+        true["end_x"] + error * np.random.standard_normal(),
+        true["end_y"] + error * np.random.standard_normal(),
+        true["end_z"] + error * np.random.standard_normal(),
+    )
 
 
 @kernel

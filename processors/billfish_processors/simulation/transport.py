@@ -84,7 +84,9 @@ def simulate(
                     particle["truth"] = row
                     particle["track"] = n_tracks if particle["charge"] else -1
                     n_particles += 1
-                n_tracks += has_track
+                if has_track:
+                    tracks[n_tracks]["truth"] = row
+                    n_tracks += 1
                 n_truth = _add_products(truth, row, n_truth)
             row += 1
         ends[event + 1, 0], ends[event + 1, 1], ends[event + 1, 2] = n_truth, n_tracks, n_particles

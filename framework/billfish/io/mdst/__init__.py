@@ -1,0 +1,1 @@
+"""Belle II mdst files."""

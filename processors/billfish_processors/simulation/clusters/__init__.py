@@ -1,0 +1,1 @@
+"""Clusters and likelihoods, for cards that give them in place of particle flow."""

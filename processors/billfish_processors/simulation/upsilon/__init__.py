@@ -1,0 +1,1 @@
+"""Collisions at the Υ(4S)."""
