@@ -83,6 +83,8 @@ class Batch:
         #: The position after the job's last event: the batch's size, unless a processor stopped it.
         self.end = size
         self.stops_job = False
+        #: What the reader decoded this from, for a writer of the same format to carry through.
+        self.origin: Any = None
         #: What the running per-event processor has written so far: name, event position, objects.
         self.pending: dict[str, dict[int, list[Record]]] = {}
         self._found: dict[str, Collection] = {}
@@ -134,6 +136,10 @@ class Batch:
         """Drop events, given as a boolean mask or as positions in this batch."""
         if len(events):
             self.active[events] = False
+
+    def reweight(self, factors: ArrayLike) -> None:
+        """Multiply each event's weight."""
+        self.weight = frozen(self.weight * factors, np.float64)
 
     def stop_job(self, position: int) -> None:
         """Make the event at this position the job's last. The job then ends as usual."""

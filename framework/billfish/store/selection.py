@@ -8,7 +8,7 @@ import numpy as np
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection, ColumnData, Subset
 from billfish.store.extra_info import ExtraInfo, SharedExtraInfo
-from billfish.store.jagged import Jagged, offsets_from_counts, pick_lists
+from billfish.store.jagged import Jagged, frozen, offsets_from_counts, pick_lists
 from billfish.store.lazy import Deferred
 from billfish.store.link import Link
 
@@ -19,7 +19,7 @@ Counterpart = tuple[Collection, np.ndarray]
 class EventSelection:
     """`batch` holds only the `events` (rising positions) of `whole`, gathered on first use.
 
-    ExtraInfo set on it lands in `whole` at once; new collections and skips do on `scatter`.
+    ExtraInfo set on it lands in `whole` at once; new collections, weights and skips on `scatter`.
     """
 
     def __init__(self, whole: Batch, events: np.ndarray) -> None:
@@ -38,6 +38,7 @@ class EventSelection:
             aliases=whole.aliases,
             extra_info=SharedExtraInfo([whole.extra_info], events),
         )
+        self.batch.origin = whole.origin
         self.batch.parameters = Deferred(
             lambda: {name: partial(self._parameter, name) for name in whole.parameters}
         )
@@ -51,6 +52,9 @@ class EventSelection:
                 wide = self._widen(self.batch.written[name])[0]
                 wide.name = ""
                 self._whole[name] = wide
+        weight = self._whole.weight.copy()
+        weight[self._events] = self.batch.weight
+        self._whole.weight = frozen(weight)
         self._whole.skip(self._events[~self.batch.active])
         if self.batch.stops_job:
             self._whole.stop_job(self._events.item(self.batch.end - 1))

@@ -119,6 +119,7 @@ class Track(Helix):
     subdetector_holes = ListColumn("Hole counts, in the file's own order.", np.int64)
     states = LinkToMany("Its helix at each place where the file gives one.", "TrackState")
     segments = LinkToMany("The tracks it was joined from.", "Track")
+    hits = LinkToMany("Its hits, where the file has them.", "TrackerHit")
 
 
 class Cluster(Record):
@@ -138,6 +139,7 @@ class Cluster(Record):
     type_code = Column("Bits whose meaning is the clustering program's own.", np.int64)
     shape = ListColumn("Shape values, named in the parameter ClusterShapeParameters.")
     clusters = LinkToMany("The clusters it was joined from.", "Cluster")
+    hits = LinkToMany("Its hits, where the file has them.", "CalorimeterHit")
     particle_ids = LinkToMany("What each identification algorithm made of it.", "ParticleID")
 
 
