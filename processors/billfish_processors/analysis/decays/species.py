@@ -59,3 +59,15 @@ def species_of(pdg: int) -> Species:
         bool(found.is_self_conjugate),
         found.ctau or 0.0,
     )
+
+
+@functools.cache
+def known_species(pdg: int) -> Species | None:
+    """The same for a code from a file, which may be 0 or no particle's."""
+    from particle import InvalidParticle, ParticleNotFound
+    from particle.exceptions import MatchingIDNotFound
+
+    try:
+        return species_of(pdg)
+    except (InvalidParticle, MatchingIDNotFound, ParticleNotFound):
+        return None

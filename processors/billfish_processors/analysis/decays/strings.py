@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from billfish.errors import BillfishError
+from billfish_processors.analysis.candidates import MOST_DAUGHTERS
 from billfish_processors.analysis.decays.species import NEUTRINOS, Species, species_named
 
-MOST_DAUGHTERS = 10
 #: What a decay string may declare missing, with the bits of mcErrors that this forgives.
 MISSING = {"?nu": 8, "?gamma": 16, "...": 32 | 64}
 

@@ -1,0 +1,3 @@
+"""Candidates: how they are stored, their descendants, and the records that kernels see."""
+
+MOST_DAUGHTERS = 10

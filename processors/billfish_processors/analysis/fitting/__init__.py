@@ -1,0 +1,1 @@
+"""Vertex and mass fits of candidates."""

@@ -1,0 +1,1 @@
+"""Lists of tracks and photons under a mass hypothesis."""
