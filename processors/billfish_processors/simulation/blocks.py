@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import frozen
 from billfish_processors.simulation.event_record import Events
 from billfish_processors.simulation.family import true_particles
 
@@ -45,7 +44,7 @@ class BlockGenerator(bf.Processor):
         collision = events.columns["vertex"][events.offsets[:-1]]
         for key, values in zip(_TRUE_IP, collision.T, strict=True):
             batch.extra_info[key] = values
-        batch.weight = frozen(batch.weight * np.concatenate(weights)[wanted])
+        batch.reweight(np.concatenate(weights)[wanted])
 
 
 def move(events: Events, origins: np.ndarray) -> None:

@@ -3,7 +3,6 @@
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import frozen
 from billfish_processors.simulation import particle_data as data
 from billfish_processors.simulation.event_record import STABLE
 from billfish_processors.simulation.upsilon.decayer import B_MESONS
@@ -25,7 +24,7 @@ class ThinIncomplete(bf.Processor):
         chance = np.where(self._has_whole_b(batch), 1.0, np.clip(batch.weight, self.keep, 1.0))
         stays = self.seeds(batch.experiment, batch.run, batch.event) / 2.0**64 <= chance
         # A dropped event gets no weight, so that the job's sum of weights is the sample's.
-        batch.weight = frozen(batch.weight * stays / chance)
+        batch.reweight(stays / chance)
         batch.skip(~stays)
 
     def _has_whole_b(self, batch: bf.Batch) -> np.ndarray:
