@@ -14,7 +14,7 @@ from billfish.store.record import Record
 from billfish.store.types import MCParticle, Moving, Relation
 from billfish.variables.evaluation import numbers, through, truth
 from billfish.variables.frames import FOUR_MOMENTUM, in_frames
-from billfish.variables.matching import best_matches
+from billfish.variables.matching import MATCH_KEY, at_places, best_matches
 from billfish.variables.nodes import Call, Name, Node
 from billfish.variables.scope import Scope
 
@@ -23,7 +23,9 @@ About = Literal["events", "objects", "linked"]
 
 #: The parameters that name a collection.
 COLLECTION_PARAMETERS = ("collection", "relations", "mask")
-_KINDS = dict.fromkeys("ijklmn", "index") | dict.fromkeys(["key", *COLLECTION_PARAMETERS], "text")
+_KINDS = dict.fromkeys("ijklmn", "index") | dict.fromkeys(
+    ["key", "name", *COLLECTION_PARAMETERS], "text"
+)
 
 
 @dataclass(frozen=True)
@@ -155,10 +157,16 @@ def _matched(scope: Scope, x: Node, relations: str | None = None) -> np.ndarray:
         table = Collection.absent(Relation, len(scope.batch))
     else:
         table = scope.batch[relations or "TruthLinks"]
-    if not len(table):
-        nothing = Collection.absent(MCParticle, len(scope.batch))
-        return through(scope, Link(nothing, np.full(len(scope), -1)), x)
-    return through(scope, best_matches(scope.objects, table), x)
+    if len(table):
+        link = best_matches(scope.objects, table)
+    else:
+        link = Link(Collection.absent(MCParticle, len(scope.batch)), np.full(len(scope), -1))
+    found = through(scope, link, x)
+    place, is_placed = scope.objects.extra_info.masked(MATCH_KEY)
+    if relations is None and is_placed.any() and "MCParticles" in scope.batch:
+        link = at_places(scope.objects, scope.batch["MCParticles"], place)
+        return np.where(is_placed, through(scope, link, x), found)
+    return found
 
 
 add_functions("objects", useRestFrame=_in_rest_frame)

@@ -66,6 +66,16 @@ def variable(
     return register
 
 
+def all_variables() -> list[tuple[str | None, str, Variable]]:
+    """The name of each variable's type, its own name and itself."""
+    return [(of, name, each) for of, known in _VARIABLES.items() for name, each in known.items()]
+
+
+def adopt_variable(of: str | None, name: str, defined: Variable) -> None:
+    """Take over one that another process has registered."""
+    _VARIABLES.setdefault(of, {})[name] = defined
+
+
 def _home(compute: Callable[..., ArrayLike]) -> str:
     return getattr(compute, "__globals__", {}).get("__file__", "this program")
 

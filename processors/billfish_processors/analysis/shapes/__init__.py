@@ -1,0 +1,1 @@
+"""The shapes of events, and of a candidate against the rest of its event."""

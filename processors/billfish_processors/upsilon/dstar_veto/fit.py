@@ -1,0 +1,53 @@
+"""The fit of a D and a soft pion to a D*: to both masses, and to one vertex if there is a track."""
+
+from collections import Counter
+
+import numpy as np
+
+import billfish as bf
+from billfish.store.collection import union
+from billfish_processors.analysis.candidates.family import Family
+from billfish_processors.analysis.candidates.model import Candidate
+from billfish_processors.analysis.candidates.tables import collection_of, source_links, table_of
+from billfish_processors.analysis.fitting.mass import constrain_masses
+from billfish_processors.analysis.fitting.results import fit_probabilities
+from billfish_processors.analysis.fitting.trees import fit_trees
+from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions, mass_fitted_sums
+
+
+def fit_probabilities_of(
+    dstar: int,
+    mesons: bf.Collection,
+    pions: SoftPions,
+    particles: bf.Collection,
+    batch: bf.Batch,
+    counts: Counter[str],
+) -> np.ndarray:
+    """For each meson with the pion of its row: the probability of all fits together, or -1."""
+    family = Family([mesons])
+    constrained = table_of(family)[family.members(mesons)]
+    constrain_masses(constrained)
+    whole = mass_fitted_sums(constrained, pions.records, dstar)
+    succeeded, parts = whole["ndf"] > 0, [constrained, pions.records]
+    if pions.records["charge"].all():
+        tracks = collection_of(
+            pions.records, len(batch), source_links(particles, pions.made_of[:, 0])
+        )
+        parts.append(_vertices(mesons, tracks, batch, counts))
+        # A D with fewer than two tracks has no flight line for the pion to meet.
+        succeeded &= (parts[-1]["ndf"] > 0) | np.isnan(constrained["vertex"][:, 0])
+    for part in parts:
+        whole["chi2"] += np.where(part["ndf"] > 0, part["chi2"], 0)
+        whole["ndf"] += part["ndf"]
+    return np.where(succeeded, fit_probabilities(whole), -1.0)
+
+
+def _vertices(
+    mesons: bf.Collection, pions: bf.Collection, batch: bf.Batch, counts: Counter[str]
+) -> np.ndarray:
+    both = union([mesons, pions])
+    rows = np.column_stack([both.rows_of(mesons), both.rows_of(pions)]).ravel()
+    daughters = bf.Link(both, rows, np.arange(0, len(rows) + 1, 2))
+    dstars = bf.Collection(Candidate, mesons.offsets, links={"daughters": daughters})
+    family = Family([dstars])
+    return fit_trees(family, table_of(family), family.members(dstars), batch, counts)

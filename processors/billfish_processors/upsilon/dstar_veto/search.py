@@ -1,0 +1,132 @@
+"""Pairs the D of each B candidate with the soft pions that are free to have come with it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+import billfish as bf
+from billfish.store.jagged import list_indices, pick_lists
+from billfish_processors.analysis.candidates.family import final_state
+from billfish_processors.analysis.candidates.model import MOMENTUM
+from billfish_processors.analysis.candidates.tables import event_offsets
+from billfish_processors.analysis.cms import in_cms
+from billfish_processors.analysis.decays.species import species_of
+from billfish_processors.analysis.variables.four_vectors import mass, size
+from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions, four_momenta
+
+#: GeV.
+_HIGHEST_CMS_MOMENTUM = 3.0
+#: What a track or photon is to a candidate, unless it is in one of its direct pions.
+_UNUSED, _TAKEN = -1, -2
+
+
+class Matches(NamedTuple):
+    candidate: np.ndarray
+    pion: np.ndarray
+    delta: np.ndarray
+    #: NaN without a fit.
+    probability: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Matches":
+        return Matches(*(column[rows] for column in self))
+
+    def best(self, badness: np.ndarray) -> "Matches":
+        """One for each candidate; the first in a tie."""
+        order = np.lexsort((badness, self.candidate))
+        return self.take(order[np.unique(self.candidate[order], return_index=True)[1]])
+
+
+class Search:
+    """For B candidates whose first daughter is a D0 or a D+."""
+
+    def __init__(
+        self,
+        candidates: bf.Collection,
+        particles: bf.Collection,
+        batch: bf.Batch,
+        delta_window: tuple[float, float],
+        mass_window: tuple[float, float],
+    ) -> None:
+        self._batch, self._particles = batch, particles
+        self._delta_window, self._mass_window = delta_window, mass_window
+        link = candidates.link("daughters")
+        assert link.offsets is not None
+        self._mesons = link.target.subset(link.nth(0).rows, candidates.offsets)
+        self._flavour = np.sign(self._mesons["pdg"])
+        if "unflavoured" in self._mesons.type.fields:
+            # The D of a B is an anti-D, where its own daughters do not tell.
+            np.copyto(self._flavour, -np.sign(candidates["pdg"]), where=self._mesons["unflavoured"])
+
+        daughters = link.target.subset(link.rows, link.offsets[candidates.offsets])
+        used = final_state(daughters, particles)
+        daughter, rows = used.candidates[used.rows >= 0], used.rows[used.rows >= 0]
+        roles = np.where(np.isin(abs(daughters["pdg"]), (111, 211))[daughter], daughter, _TAKEN)
+        keys = link.sources[daughter] * len(particles) + rows
+        order = np.argsort(keys)
+        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
+        self._roles = np.append(roles[order], _UNUSED)
+
+    def best_matches(
+        self, charged: SoftPions, neutral: SoftPions, fit_counts: Counter[str] | None
+    ) -> Iterator[tuple[int, Matches]]:
+        """For each decay, the D*'s PDG code and its matches. With `fit_counts` they are fitted."""
+        for dstar, meson, pions in ((413, 421, charged), (423, 421, neutral), (413, 411, neutral)):
+            found = self._matches(dstar, meson, pions)
+            if pions is neutral:
+                found = found.best(pions.records["chi2"][found.pion])
+            elif fit_counts is None:
+                found = found.best(abs(found.delta))
+            if fit_counts is not None:
+                found = self._fitted(found, dstar, pions, fit_counts)
+                found = found.best(-found.probability)
+            yield dstar, found
+
+    def _matches(self, dstar: int, meson: int, pions: SoftPions) -> Matches:
+        mesons, records = self._mesons, pions.records
+        off_mass = mesons["mass"] - species_of(meson).mass
+        own = np.flatnonzero((abs(mesons["pdg"]) == meson) & _inside(off_mass, self._mass_window))
+        by_event = event_offsets(records["event"], len(self._batch))
+        offsets, pion = pick_lists(by_event, mesons.event_index[own])
+        candidate = own[list_indices(offsets)]
+
+        total = mesons.stack(*MOMENTUM)[candidate] + four_momenta(records)[pion]
+        dstar_off_mass = mass(total) - species_of(dstar).mass
+        delta = dstar_off_mass - off_mass[candidate]
+        keep = _inside(delta, self._delta_window) & _inside(dstar_off_mass, self._mass_window)
+        keep &= records["charge"][pion] * self._flavour[candidate] >= 0
+        found = Matches(candidate, pion, delta, np.full(len(pion), np.nan)).take(keep)
+
+        momentum = size(in_cms(total[keep], mesons.event_index[found.candidate], self._batch))
+        is_free = self._is_free(found.candidate, pions.made_of[found.pion])
+        return found.take(is_free & (momentum < _HIGHEST_CMS_MOMENTUM))
+
+    def _is_free(self, candidate: np.ndarray, made_of: np.ndarray) -> np.ndarray:
+        """Whether a pion is wholly in the rest of the event, or is one of the B's own daughters."""
+        keys = candidate[:, None] * len(self._particles) + made_of
+        places = np.searchsorted(self._keys, keys)
+        first, second = np.where(self._keys[places] == keys, self._roles[places], _UNUSED).T
+        return (first == second) & (first != _TAKEN)
+
+    def _fitted(
+        self, found: Matches, dstar: int, pions: SoftPions, counts: Counter[str]
+    ) -> Matches:
+        """Those whose fit succeeds."""
+        from billfish_processors.upsilon.dstar_veto.fit import fit_probabilities_of
+
+        offsets = event_offsets(self._mesons.event_index[found.candidate], len(self._batch))
+        probability = fit_probabilities_of(
+            dstar,
+            self._mesons.subset(found.candidate, offsets),
+            SoftPions(pions.records[found.pion], pions.made_of[found.pion]),
+            self._particles,
+            self._batch,
+            counts,
+        )
+        counts["failed fits"] += int(np.sum(probability < 0))
+        return found._replace(probability=probability).take(probability >= 0)
+
+
+def _inside(values: np.ndarray, window: tuple[float, float]) -> np.ndarray:
+    return (window[0] < values) & (values < window[1])
