@@ -21,12 +21,14 @@ Compute = Callable[["Scope"], np.ndarray]
 _INSTALLED: dict[str | None, dict[str, Compute]] = {}
 
 
-def install(of: type[Record] | None, **computes: Compute) -> None:
-    """Add variables of a type, or of events, which give way to all other meanings of their names.
+def install(*types: type[Record], **computes: Compute) -> None:
+    """Add variables of these types, or without any of events.
 
-    So no package can change what an expression meant without it.
+    They give way to all other meanings of their names, so no package changes what an expression
+    meant without it.
     """
-    _INSTALLED.setdefault(None if of is None else of.__name__, {}).update(computes)
+    for owner in [each.__name__ for each in types] or [None]:
+        _INSTALLED.setdefault(owner, {}).update(computes)
 
 
 def installed_for(of: type[Record] | None) -> dict[str, Compute]:

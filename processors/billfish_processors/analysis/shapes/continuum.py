@@ -67,8 +67,9 @@ class ContinuumSuppression(bf.KernelProcessor):
 
                 energy = sqrt_s(batch)[candidates.event_index]
                 values += [*ksfw_variables(own, rest, energy).T, *both.cleo_cones(axes).T]
+        has_mask = batch[self.mask].present[candidates.event_index]
         for key, column in zip(KEYS | MOMENT_KEYS, values, strict=False):
-            candidates.extra_info[key] = column
+            candidates.extra_info[key] = np.where(has_mask, column, np.nan)
 
     def _sides(self, candidates: bf.Collection, batch: bf.Batch) -> tuple["Momenta", "Momenta"]:
         from billfish_processors.analysis.shapes.momenta import Momenta

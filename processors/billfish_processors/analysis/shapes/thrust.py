@@ -46,13 +46,15 @@ def _partial_sums(
     pivot = _row(directions, i)
     normal = _cross(pivot, _row(directions, j))
     across = _cross(normal, pivot)
-    off = inside = along = ZERO_VECTOR
+    off, inside, along = ZERO_VECTOR, ZERO_VECTOR, ZERO_VECTOR
     for k in range(start, stop):
         direction = _row(directions, k)
         height = dot(direction, normal)
         if abs(height) > _IN_PLANE:
             off = moved(off, direction, math.copysign(sizes[k], height))
-        elif abs(side := dot(direction, across)) > _IN_PLANE:
+            continue
+        side = dot(direction, across)
+        if abs(side) > _IN_PLANE:
             inside = moved(inside, direction, math.copysign(sizes[k], side))
         else:
             along = moved(along, direction, math.copysign(sizes[k], dot(direction, pivot)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from billfish.store.types import Moving
+import billfish as bf
 from billfish.variables.frames import (
     FOUR_MOMENTUM,
     as_seen_with,
@@ -84,9 +84,10 @@ def _q2_on_signal_side(scope: Scope) -> np.ndarray:
     return mass_squared(_missing_on_signal_side(scope) + leptons)
 
 
-install(None, Ecms=lambda scope: mass(beams(scope)))
+install(Ecms=lambda scope: mass(beams(scope)))
 install(
-    Moving,
+    bf.Particle,
+    bf.MCParticle,
     Mbc=lambda scope: beam_constrained_mass(scope, cms_momenta(scope)),
     deltaE=lambda scope: cms_momenta(scope)[:, 3] - beam_energy(scope),
     xp=_scaled_momentum,

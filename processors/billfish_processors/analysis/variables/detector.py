@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 import billfish as bf
-from billfish.store.types import Moving
 from billfish.variables.functions import add_functions
 from billfish.variables.installed import Compute, install
 from billfish.variables.named import variables_of
@@ -97,7 +96,8 @@ install(
     particleID=_particle_id,
 )
 install(
-    Moving,
+    bf.Particle,
+    bf.MCParticle,
     thetaInCDCAcceptance=partial(_in_acceptance, _CDC),
     thetaInECLAcceptance=partial(_in_acceptance, _ECL),
 )

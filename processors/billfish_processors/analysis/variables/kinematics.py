@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from billfish.store.types import Moving
+import billfish as bf
 from billfish.variables.evaluation import numbers, through
 from billfish.variables.functions import add_functions
 from billfish.variables.installed import install
@@ -46,7 +46,8 @@ def _daughter_mass(
 
 
 install(
-    Moving,
+    bf.Particle,
+    bf.MCParticle,
     M2=lambda scope: objects_of(scope)["mass"] ** 2,
     dM=lambda scope: objects_of(scope)["mass"] - nominal_masses(objects_of(scope)),
     Q=lambda scope: _less_daughters(scope, False),

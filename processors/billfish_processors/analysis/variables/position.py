@@ -89,15 +89,15 @@ def _track_probability(scope: Scope) -> np.ndarray:
     return np.where(tracks["ndf"] > 0, chdtrc(tracks["ndf"], tracks["chi2"]), np.nan)
 
 
-for _type in (bf.Particle, bf.Track):
-    install(
-        _type,
-        dx=lambda scope: _displacement(scope)[:, 0],
-        dy=lambda scope: _displacement(scope)[:, 1],
-        dz=lambda scope: _displacement(scope)[:, 2],
-        dr=lambda scope: size(_displacement(scope)[:, :2]),
-        distance=lambda scope: size(_displacement(scope)),
-    )
+install(
+    bf.Particle,
+    bf.Track,
+    dx=lambda scope: _displacement(scope)[:, 0],
+    dy=lambda scope: _displacement(scope)[:, 1],
+    dz=lambda scope: _displacement(scope)[:, 2],
+    dr=lambda scope: size(_displacement(scope)[:, :2]),
+    distance=lambda scope: size(_displacement(scope)),
+)
 install(bf.Track, chiProb=_track_probability)
 install(
     bf.Particle,

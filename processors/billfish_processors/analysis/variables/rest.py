@@ -29,10 +29,15 @@ def _rest(scope: Scope, mask: str | None) -> bf.Link:
     return rest_of(objects_of(scope), scope.batch[mask or "Particles"])
 
 
+def _summed(scope: Scope, rest: bf.Link, values: np.ndarray) -> np.ndarray:
+    """NaN in an event for which the mask was not made."""
+    sums = np.bincount(rest.sources, values[rest.rows], len(scope))
+    return np.where(scope.spread(rest.target.present), sums, np.nan)
+
+
 def _sum(each: Compute, scope: Scope, mask: str | None = None) -> np.ndarray:
     rest = _rest(scope, mask)
-    values = each(scope.on(rest.target))[rest.rows]
-    return np.bincount(rest.sources, values, len(scope)).astype(np.float64)
+    return _summed(scope, rest, each(scope.on(rest.target)))
 
 
 def _of_total(
@@ -40,9 +45,8 @@ def _of_total(
 ) -> np.ndarray:
     """`derive` takes the summed four-momentum in the laboratory."""
     rest = _rest(scope, mask)
-    columns = [rest.target[name][rest.rows] for name in FOUR_MOMENTUM]
-    sums = [np.bincount(rest.sources, column, len(scope)) for column in columns]
-    return derive(scope, np.column_stack(sums).astype(np.float64))
+    sums = [_summed(scope, rest, rest.target[name]) for name in FOUR_MOMENTUM]
+    return derive(scope, np.column_stack(sums))
 
 
 def _seen(derive: Callable[[np.ndarray], np.ndarray]) -> Callable[..., np.ndarray]:

@@ -37,7 +37,7 @@ def _cleo_cone(scope: Scope, i: int) -> np.ndarray:
     return scope.needed(f"CleoConeCS{i}")
 
 
-install(None, **{key: stored(key) for key in (*TOTAL_KEYS, *SPOT_KEYS, *event_shape.KEYS)})
+install(**{key: stored(key) for key in (*TOTAL_KEYS, *SPOT_KEYS, *event_shape.KEYS)})
 install(
     bf.Particle, **{key: stored(key) for key in _ON_CANDIDATES}, sigProb=stored("SignalProbability")
 )
