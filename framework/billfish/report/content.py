@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 Row = Mapping[str, Any]
 
 #: A spreadsheet takes a cell that starts with one of these for a formula.
@@ -38,6 +40,12 @@ class Section:
 
 def columns_of(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def rows_of(start: Row, columns: Mapping[str, np.ndarray]) -> list[Row]:
+    """The columns row by row, each after the cells of `start`."""
+    values = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [{**start, **dict(zip(columns, row, strict=True))} for row in values]
 
 
 def printable(text: str) -> str:

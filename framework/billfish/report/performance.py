@@ -1,11 +1,11 @@
 """The section on the tags of one target: curves, areas and working points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from billfish.report import drawing
-from billfish.report.content import Picture, Row, Section, Table, percent, with_error
+from billfish.report.content import Picture, Row, Section, Table, percent, rows_of, with_error
 from billfish.report.samples import ALL
 from billfish.report.statistics import area_with_error
 from billfish.report.taggers import MISTAG_RATES, Tagger, rates_at
@@ -39,15 +39,10 @@ def performance_section(taggers: Sequence[Tagger]) -> Section:
         row
         for tagger, scan in zip(taggers, scans, strict=True)
         for name, columns in scan.items()
-        for row in _rows(tagger.identity | {"category": name}, columns)
+        for row in rows_of(tagger.identity | {"category": name}, columns)
     ]
     tag_trends(taggers, section)
     return section
-
-
-def _rows(start: Row, columns: Mapping[str, np.ndarray]) -> list[Row]:
-    values = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return [{**start, **dict(zip(columns, row, strict=True))} for row in values]
 
 
 def _scan(tagger: Tagger) -> Scan:
@@ -134,7 +129,7 @@ def _points(tagger: Tagger) -> list[Row]:
             cuts[f"{efficiency:.0%} efficiency"] = cut
     cuts = {point: cut for point, cut in cuts.items() if not np.isnan(cut)}
     columns = rates_at(np.array(list(cuts.values())), tagger.scores)
-    return _rows(tagger.identity, {"point": np.array(list(cuts))} | columns)
+    return rows_of(tagger.identity, {"point": np.array(list(cuts))} | columns)
 
 
 def _point_table(taggers: Sequence[Tagger], points: Sequence[list[Row]]) -> Table:

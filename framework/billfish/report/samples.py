@@ -157,6 +157,10 @@ def _merged(samples: list[Sample]) -> Sample:
         )
         for name in names
     }
+    if "file" in columns:
+        # Each job counts its inputs from 0, and (file, entry) must still join a sample's tables.
+        job = np.repeat(np.arange(len(samples)), [len(each.weights) for each in samples])
+        columns["file"] = columns["file"] * len(samples) + job
     files = tuple(file for sample in samples for file in sample.files)
     payloads = frozenset().union(*(sample.payloads for sample in samples))
     return Sample("merged" if len(samples) > 1 else samples[0].label, files, columns, payloads)

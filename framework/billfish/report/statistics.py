@@ -4,7 +4,7 @@ A score passes a cut if it is at least as high. A missing one (NaN) is lower tha
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -116,12 +116,13 @@ def half_width(values: np.ndarray) -> float:
 
 
 def bootstrap(
-    statistic: Callable[[np.ndarray], float], size: int, rounds: int = 200, seed: int = 0
-) -> tuple[float, float]:
+    statistic: Callable[[np.ndarray], Any], size: int, rounds: int = 200, seed: int = 0
+) -> tuple[Any, Any]:
     """A statistic of rows 0 to size - 1, and its spread over resamplings of them.
 
     A statistic that takes the difference of two taggers on the same rows gives the paired error.
+    It may be an array. Resamplings in which it is NaN are left out.
     """
     random = np.random.default_rng(seed)
-    spread = np.std([statistic(random.integers(0, size, size)) for _ in range(rounds)], ddof=1)
-    return statistic(np.arange(size)), float(spread)
+    drawn = np.ma.masked_invalid([statistic(random.integers(0, size, size)) for _ in range(rounds)])
+    return statistic(np.arange(size)), np.ma.filled(drawn.std(axis=0, ddof=1), np.nan)[()]

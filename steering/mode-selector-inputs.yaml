@@ -1,0 +1,8 @@
+description: Hadronic B tags with all that ModeSelector needs, in use and in training.
+
+processors:
+  - include: fei
+  - include: prepare-tags
+  - type: DstarVeto
+    particleLists: ["B+:tag", "B0:tag"]
+  - type: TrueCategory
