@@ -44,3 +44,39 @@ def full_event(**options):
     }
     parameters = {"n": [1, 2], "x": [0.5], "fine": [Double(0.1)], "who": ["me"], "_weight": [0.25]}
     return Event(collections, parameters=parameters, **options)
+
+
+def hits_event(**options):
+    """Every kind of hit with all its optional fields, and the track and cluster made of them."""
+    muon = Obj(pdg=13, status=1)
+    common = {"cell": -(5 << 32) + 0x80000007, "position": (1, 2, 3), "energy": 0.5, "time": 4}
+    crossing = Obj(**common, particle=muon, momentum=(0, 1, 0), length=0.25, quality=1 << 30)
+    step = Obj(particle=muon, energy=0.5, time=1, length=2, pdg=11, position=(4, 5, 6))
+    deposit = Obj(**common, steps=[Obj(particle=None, energy=0.25), step])
+    reading = Obj(cell=common["cell"], amplitude=99, time=12)
+    cell = Obj(**common, energy_error=0.125, type=3, raw=reading)
+    pulse = Obj(cell=1, charge=2)
+    point = Obj(**common, errors=range(6), raw=[pulse, crossing], energy_error=0.125, quality=2)
+    plane, cylinder = Obj(**common, errors=range(1, 7)), Obj(**common, errors=range(1, 5))
+    particle, track = charged()
+    track.points = [plane, point, None, cylinder]
+    cluster = Obj(cells=[(None, 0.75), (cell, 0.25)])
+    links = {"FromType": ["TrackerHit"], "ToType": ["SimTrackerHit"]}
+    collections = {
+        "MCParticle": Col("MCParticle", [muon]),
+        "Crossings": Col("SimTrackerHit", [crossing], bits=(29, 30)),
+        "Deposits": Col("SimCalorimeterHit", [deposit], bits=(28, 29, 31)),
+        "Readings": Col("RawCalorimeterHit", [reading], bits=(27, 29)),
+        "Cells": Col(
+            "CalorimeterHit", [cell], {"CellIDEncoding": ["a:32,b:-32"]}, bits=(26, 27, 29, 31)
+        ),
+        "Pulses": Col("TrackerPulse", [pulse]),
+        "Points": Col("TrackerHit", [point], bits=(31,)),
+        "Planes": Col("TrackerHitPlane", [plane], bits=(31,)),
+        "Cylinders": Col("TrackerHitZCylinder", [cylinder], bits=(31,)),
+        "HitLinks": Col("LCRelation", [Obj(source=plane, target=crossing)], links),
+        "MarlinTrkTracks": Col("Track", [track], bit31=True),
+        "Clusters": Col("Cluster", [cluster], bit31=True),
+        "PandoraPFOs": Col("ReconstructedParticle", [particle]),
+    }
+    return Event(collections, **options)

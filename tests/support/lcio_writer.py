@@ -30,6 +30,8 @@ class Col:
     subset: bool = False
     #: Flag bit 31: hits on tracks and clusters, weights on relations, generic objects of one size.
     bit31: bool = False
+    #: Further flag bits, which switch the fields of hits.
+    bits: tuple = ()
 
 
 @dataclass
@@ -154,7 +156,7 @@ class _Fields:
         """Number the objects, backwards and with gaps. A pointer to any other object is null."""
         owned = [o for c in event.collections.values() if not c.subset for o in c.objects]
         owned += [pid for o in owned for pid in o.get("ids", ())]
-        self.labels = {id(o): 3 * (len(owned) - i) for i, o in enumerate(owned)}
+        self.labels = {id(o): o.get("tag", 3 * (len(owned) - i)) for i, o in enumerate(owned)}
 
     def pointer(self, obj):
         """An integer stands for itself, so that a pointer can dangle."""
@@ -186,7 +188,9 @@ class _Fields:
 
     def collection(self, collection):
         self.bit31 = collection.bit31
-        data = _pack("I", collection.bit31 << 31 | collection.subset << 18)
+        self.bits = collection.bits
+        flags = collection.bit31 << 31 | collection.subset << 18
+        data = _pack("I", flags | sum(1 << bit for bit in self.bits))
         data += self.parameters(collection.parameters)
         if collection.type == "LCGenericObject" and self.bit31:
             data += self.sizes([*collection.objects, Obj()][0])
@@ -227,7 +231,11 @@ class _Fields:
         data += self.since(2, 22, _each(o, "i", "holes")) + _each(o, "f", "radius")
         data += _list(o.get("hits", ()), "i") + self.since(2, 22, _list([1, 0], "i"))
         data += self.pointers(o, "segments")
-        return data + (_list([901, 902], "I") if self.bit31 else b"") + self.pointer(o)
+        return (
+            data
+            + (_list(o.get("points", [901, 902]), self.pointer) if self.bit31 else b"")
+            + self.pointer(o)
+        )
 
     def Cluster(self, o):
         data = _each(o, "if", "type energy") + self.since(1, 52, _each(o, "f", "energy_error"))
@@ -238,7 +246,9 @@ class _Fields:
         else:
             data += bytes(36)
         data += self.pointers(o, "clusters")
-        data += _pack("iIfIf", 2, 901, 0.5, 902, 0.5) if self.bit31 else b""
+        if self.bit31:
+            cells = o.get("cells", [(901, 0.5), (902, 0.5)])
+            data += _list(cells, lambda cell: self.pointer(cell[0]) + _pack("f", cell[1]))
         return data + _list(o.get("energies", ()), "f") + self.pointer(o)
 
     def Vertex(self, o):
@@ -268,5 +278,83 @@ class _Fields:
             data += _list(o.get(name, ()), letter)[4:]
         return data + self.pointer(o)
 
+    def flagged(self, bit, data):
+        return data if bit in self.bits else b""
+
+    def cell(self, o, bit):
+        return _pack("I", o.get("cell") % 2**32) + self.flagged(
+            bit, _pack("i", o.get("cell") >> 32)
+        )
+
     def RawCalorimeterHit(self, o):
-        return _each(o, "2i", "cell amplitude") + self.pointer(o)
+        data = self.cell(o, 29) + _each(o, "i", "amplitude")
+        return data + self.flagged(27, _each(o, "i", "time")) + self.tag_unless(28, o)
+
+    def tag_unless(self, bit, o):
+        return b"" if bit in self.bits else self.pointer(o)
+
+    def CalorimeterHit(self, o):
+        data = self.cell(o, 29) + _each(o, "f", "energy")
+        data += self.since(1, 10, self.flagged(26, _each(o, "f", "energy_error")))
+        data += self.flagged(27, _each(o, "f", "time")) + self.flagged(
+            31, _floats(o, "position", 3)
+        )
+        return data + _each(o, "i", "type") + self.pointer(o.get("raw")) + self.tag_unless(28, o)
+
+    def step(self, o):
+        detail = self.since(2, 11, _each(o, "f", "length")) + _each(o, "i", "pdg")
+        detail += self.since(1, 52, _floats(o, "position", 3))
+        return self.pointer(o.particle) + _each(o, "2f", "energy time") + self.flagged(28, detail)
+
+    def SimCalorimeterHit(self, o):
+        data = self.cell(o, 29) + _each(o, "f", "energy")
+        data += self.flagged(31, _floats(o, "position", 3))
+        return data + _list(o.steps, self.step) + self.pointer(o)
+
+    def SimTrackerHit(self, o):
+        data = self.cell(o, 29) + _floats(o, "position", 3, "d") + _each(o, "2f", "energy time")
+        motion = _floats(o, "momentum", 3) + self.since(1, 7, _each(o, "f", "length"))
+        data += self.pointer(o.particle) + self.flagged(30, motion)
+        return data + self.since(2, 8, _each(o, "i", "quality")) + self.pointer(o)
+
+    def tracker_hit(self, o, errors):
+        data = self.since(1, 52, self.cell(o, 31)) + _each(o, "i", "type")
+        data += _floats(o, "position", 3, "d") + _floats(o, "errors", errors)
+        data += _each(o, "f", "energy") + self.since(1, 13, _each(o, "f", "energy_error"))
+        data += _each(o, "f", "time") + self.since(1, 12, _each(o, "i", "quality"))
+        return data + self.pointers(o, "raw") + self.pointer(o)
+
+    def TrackerHit(self, o):
+        return self.tracker_hit(o, 6)
+
+    def TrackerHitPlane(self, o):
+        return self.tracker_hit(o, 6)
+
+    def TrackerHitZCylinder(self, o):
+        return self.tracker_hit(o, 4)
+
+    def TrackerPulse(self, o):
+        """A type that billfish does not read."""
+        data = _each(o, "i2fi", "cell time charge quality")
+        return data + self.pointer(o.get("data")) + self.pointer(o)
+
+
+def records_of(data):
+    """The position, name and unpacked content of each record."""
+    start, found = 0, []
+    while start < len(data):
+        length, _, compressed, stored, _, name = struct.unpack_from(">6I", data, start)
+        content = data[start + length : start + length + stored]
+        name = data[start + 24 : start + 24 + name].decode()
+        found.append((start, name, zlib.decompress(content) if compressed else content))
+        start += length + stored + -stored % 4
+    return found
+
+
+def blocks_of(content):
+    """The bytes of each block of a record, by its name."""
+    found = {}
+    while content:
+        length, _, _, name = struct.unpack_from(">4I", content)
+        found[content[16 : 16 + name].decode()], content = content[:length], content[length:]
+    return found

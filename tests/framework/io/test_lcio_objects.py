@@ -200,7 +200,8 @@ def test_a_parameter_of_several_types_holds_all_its_values(opened):
     assert [(event.parameters["k"], event.weight) for event in file] == [([1, "a"], 1), ([2], 1)]
 
 
-def test_hits_are_left_out_with_a_warning(opened, caplog):
-    file = opened([Event({"Raw": Col("RawCalorimeterHit", [Obj()]), "C": Col("Cluster", [Obj()])})])
-    assert file[0].names == ["C"]
-    assert "Raw (RawCalorimeterHit)" in caplog.text
+def test_an_unknown_type_is_left_out_with_one_note(opened, caplog):
+    file = opened([Event({"Raw": Col("TrackerPulse", [Obj()]), "C": Col("Cluster", [Obj()])})] * 3)
+    assert [len(event["C"]) for event in file] == [1, 1, 1]
+    assert list(file.collections) == ["C"]
+    assert caplog.text.count("Raw (TrackerPulse)") == 1

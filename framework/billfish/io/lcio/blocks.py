@@ -4,10 +4,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from billfish.errors import BillfishError
-from billfish.io.input_path import InputPath
 from billfish.io.lcio import walk
 from billfish.io.lcio.layouts import Format, Layout, version
-from billfish.io.lcio.records import damaged, unpack
+from billfish.io.lcio.records import Records
 from billfish.store.jagged import Jagged, offsets_from_counts
 
 #: Zero words before the first record: an absent field is at position 0, and reads these.
@@ -22,16 +21,18 @@ _MARGIN = 1.5
 class Blocks:
     """Every block of some records."""
 
-    def __init__(self, path: InputPath, records: np.ndarray) -> None:
-        self._path = path
+    def __init__(self, file: Records, records: np.ndarray) -> None:
+        self._file = file
         self._records = records
         self.n_records = len(records)
         bounds = _PADDING + offsets_from_counts(records["size"] // 4)
         if bounds[-1] >= 2**31:
-            raise BillfishError(f"{path}: cannot read over 8 GiB at once; use smaller batches.")
+            raise BillfishError(
+                f"{file.path}: cannot read over 8 GiB at once; use smaller batches."
+            )
         self.words = np.empty(bounds[-1], np.int32)
         self.words[:_PADDING] = 0
-        for start, content in zip(bounds[:-1].tolist(), unpack(path, records), strict=True):
+        for start, content in zip(bounds[:-1].tolist(), file.unpack(records), strict=True):
             self.words[start : start + len(content) // 4] = np.frombuffer(content, _BIG_ENDIAN)
 
         found = np.empty(len(self.words) // 4, np.int64)
@@ -41,15 +42,16 @@ class Blocks:
         self.starts = found[:total].copy()
         #: For each block, the record that holds it.
         self.record = np.searchsorted(bounds, self.starts, "right") - 1
-        self._names, self._name_index = self.distinct_texts(self.starts + 4)
+        #: The distinct names, and for each block which of them it has.
+        self.names, self.name_index = self.distinct_texts(self.starts + 4)
 
     def damaged(self, record: int, cause: str) -> BillfishError:
-        return damaged(self._path, self._records["start"][record], cause)
+        return self._file.damaged(self._records["start"][record], cause)
 
     def parse(self, name: str, layout: Layout, oldest: int = _OLDEST) -> "Fields":
         """The fields of the blocks of this name, of which a record may have one."""
-        code = self._names.index(name) if name in self._names else -1
-        chosen = np.flatnonzero(self._name_index == code)
+        code = self.names.index(name) if name in self.names else -1
+        chosen = np.flatnonzero(self.name_index == code)
         starts, records = self.starts[chosen], self.record[chosen]
         if len(repeated := records[1:][np.diff(records) == 0]):
             raise self.damaged(repeated[0], f"it holds {name!r} twice")
@@ -105,15 +107,13 @@ class Blocks:
     def _misfit(self, name: str, block: int, oldest: int) -> BillfishError:
         found = self.words.item(self.starts[block] + 2)
         release = f"LCIO {found >> 16}.{found & 0xFFFF}"
-        if oldest <= found <= _NEWEST:
-            return self.damaged(
-                self.record[block], f"{name!r} does not fit the layout of {release}"
+        cause = f"{name!r} does not fit the layout of {release}"
+        if not oldest <= found <= _NEWEST:
+            cause = (
+                f"{name!r} was written by {release}, and this billfish reads it from "
+                f"{oldest >> 16}.{oldest & 0xFFFF} to 2.{_NEWEST & 0xFFFF}"
             )
-        return BillfishError(
-            f"{self._path}: {name!r} in the record at byte "
-            f"{self._records['start'][self.record[block]]} was written by {release}, and this "
-            f"billfish reads it from {oldest >> 16}.{oldest & 0xFFFF} to 2.{_NEWEST & 0xFFFF}."
-        )
+        return self.damaged(self.record[block], cause)
 
 
 class Fields:
@@ -158,8 +158,8 @@ class Fields:
     def lists(self, name: str, rows: np.ndarray | slice = slice(None)) -> Jagged:
         counts, stored = self.counts(name)[rows], self.formats[name]
         offsets = offsets_from_counts(counts)
-        starts = self.positions(name)[rows] - stored.words * offsets[:-1]
-        positions = np.repeat(starts, counts) + stored.words * np.arange(offsets[-1])
+        starts = self.positions(name)[rows] - stored.stride * offsets[:-1]
+        positions = np.repeat(starts, counts) + stored.stride * np.arange(offsets[-1])
         return Jagged(offsets, self._read(stored, positions))
 
     def texts(self, name: str, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

@@ -46,6 +46,19 @@ def unpacked_shares(weights: np.ndarray) -> dict[str, np.ndarray]:
     return {"track_share": track / 1000, "cluster_share": cluster / 1000}
 
 
+def packed_shares(track: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    return np.round(1000 * track) + 10_000 * np.round(1000 * cluster)
+
+
+def sample_parameters(sample: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The event parameters that `sample_of` reads as this sample, by ILD's names."""
+    named = {keys[0]: sample[ours] for ours, keys in _SAMPLE_KEYS.items() if ours in sample}
+    named |= dict(zip(_POLARISATION_KEYS[0], sample.get("polarisation") or (), strict=False))
+    return {
+        key: [v if isinstance(v, str) else float(v)] for key, v in named.items() if v is not None
+    }
+
+
 def sample_of(parameters: Mapping[str, list[Any]]) -> dict[str, Any]:
     """What an event's parameters say of the generated sample."""
     given = {

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from billfish.io.lcio import walk
+from billfish.io.lcio import hits, walk
 from billfish.store import types
 from billfish.store.record import Record
 
 SUBSET_BIT = 18
+#: Follows the name of a subset's type in an event header.
+SUBSET_SUFFIX = "_References"
 #: Means something else for each type: hits are stored, weights are stored, the size is fixed.
 TYPE_BIT = 31
 
@@ -29,6 +31,8 @@ class Format:
     offset: int
     letter: str
     width: int
+    #: The words of one item, with all its fields.
+    stride: int = 0
 
     @property
     def words(self) -> int:
@@ -95,6 +99,7 @@ class Layout:
     """Steps flattened into a `program`. With `whole`, they cover a block to its end."""
 
     def __init__(self, *steps: Step, whole: bool = True) -> None:
+        self.steps = steps
         self.whole = whole
         self.formats: dict[str, Format] = {}
         self._rows: list[dict[str, int]] = []
@@ -108,6 +113,7 @@ class Layout:
         for name, code in step.formats.items():
             self.formats[name] = Format(index, words, code[-1], int(code[:-1] or 1))
             words += self.formats[name].words
+        self.formats |= {name: replace(self.formats[name], stride=words) for name in step.formats}
         row = {
             "kind": step.kind,
             "width": words,
@@ -202,7 +208,7 @@ _TRACK = _collection(
     listed(subdetector_hits="i"),
     listed(subdetector_holes="i").since(2, 22),
     listed(segments="u"),
-    listed(hit_pointers="u").if_flag(TYPE_BIT),
+    listed(hits="u").if_flag(TYPE_BIT),
     fixed(tag="u"),
 )
 _CLUSTER = _collection(
@@ -214,7 +220,7 @@ _CLUSTER = _collection(
     listed(shape="f").since(1, 3),
     loop("particle_ids", *_PARTICLE_ID).since(1, 3),
     listed(clusters="u"),
-    listed(hit_pointers="u", hit_contributions="f").if_flag(TYPE_BIT),
+    listed(hits="u", hit_shares="f").if_flag(TYPE_BIT),
     listed(subdetector_energies="f"),
     fixed(tag="u"),
 )
@@ -234,6 +240,72 @@ _GENERIC_OBJECT = _collection(
     fixed(tag="u"),
     before_count=(anchor(shared_sizes="3i").if_flag(TYPE_BIT),),
 )
+_SIM_TRACKER_HIT = _collection(
+    fixed(cell_low="u"),
+    fixed(cell_high="i").if_flag(29).since(1, 52),
+    fixed(x="d", y="d", z="d", energy="f", time="f", particle="u"),
+    fixed(momentum="3f").if_flag(30),
+    fixed(path_length="f").if_flag(30).since(1, 7),
+    fixed(quality="i").since(2, 8),
+    fixed(tag="u").since(1, 1),
+)
+_CALORIMETER_CELL = (
+    fixed(cell_low="u"),
+    fixed(cell_high="i").if_flag(29).since(0, 9),
+    fixed(old_cell_high="i").before(0, 9),
+)
+_SIM_CALORIMETER_HIT = _collection(
+    *_CALORIMETER_CELL,
+    fixed(energy="f"),
+    fixed(x="f", y="f", z="f").if_flag(31),
+    loop(
+        "contributions",
+        fixed(step_particle="u", step_energy="f", step_time="f"),
+        fixed(step_length="f").if_flag(28).since(2, 11),
+        fixed(step_pdg="i").if_flag(28),
+        fixed(step_position="3f").if_flag(28).since(1, 52),
+    ),
+    fixed(tag="u").since(1, 1),
+)
+_CALORIMETER_HIT = _collection(
+    *_CALORIMETER_CELL,
+    fixed(energy="f"),
+    fixed(energy_error="f").if_flag(26).since(1, 10),
+    fixed(time="f").if_flag(27).since(1, 3),
+    fixed(x="f", y="f", z="f").if_flag(31),
+    fixed(type_code="i", raw_hit="u").since(1, 3),
+    fixed(tag="u").if_flag(28, False).since(1, 3),
+    fixed(old_tag="u").if_flag(28).before(1, 3),
+)
+_RAW_CALORIMETER_HIT = _collection(
+    *_CALORIMETER_CELL,
+    fixed(amplitude="i"),
+    fixed(time_stamp="i").if_flag(27),
+    fixed(tag="u").if_flag(28, False),
+)
+_TRACKER_CELL = (fixed(cell_low="u").since(1, 52), fixed(cell_high="i").if_flag(31).since(1, 52))
+_TRACKER_HIT = _collection(
+    *_TRACKER_CELL,
+    fixed(type_code="i").since(1, 3),
+    fixed(x="d", y="d", z="d", covariance="6f", energy="f"),
+    fixed(energy_error="f").since(1, 13),
+    fixed(time="f"),
+    fixed(quality="i").since(1, 12),
+    listed(raw_hits="u").since(1, 3),
+    fixed(old_raw_hit="u").before(1, 3),
+    fixed(tag="u"),
+)
+
+
+def _hit_on_surface(**surface: str) -> Layout:
+    return _collection(
+        *_TRACKER_CELL,
+        fixed(type_code="i", x="d", y="d", z="d", **surface),
+        fixed(energy="f", energy_error="f", time="f", quality="i"),
+        listed(raw_hits="u"),
+        fixed(tag="u"),
+    )
+
 
 #: For each LCIO type that is read: our type and its layout.
 TYPES: dict[str, tuple[type[Record], Layout]] = {
@@ -247,5 +319,18 @@ TYPES: dict[str, tuple[type[Record], Layout]] = {
     "LCFloatVec": (types.FloatVector, _collection(listed(values="f"), _VECTOR_TAG)),
     "LCStrVec": (types.TextVector, _collection(loop("texts", text("text")), _VECTOR_TAG)),
     "LCGenericObject": (types.GenericObject, _GENERIC_OBJECT),
+    "SimTrackerHit": (hits.SimTrackerHit, _SIM_TRACKER_HIT),
+    "SimCalorimeterHit": (hits.SimCalorimeterHit, _SIM_CALORIMETER_HIT),
+    "CalorimeterHit": (hits.CalorimeterHit, _CALORIMETER_HIT),
+    "RawCalorimeterHit": (hits.RawCalorimeterHit, _RAW_CALORIMETER_HIT),
+    "TrackerHit": (hits.TrackerHit, _TRACKER_HIT),
+    "TrackerHitPlane": (
+        hits.TrackerHitPlane,
+        _hit_on_surface(u="2f", v="2f", u_error="f", v_error="f"),
+    ),
+    "TrackerHitZCylinder": (
+        hits.TrackerHitZCylinder,
+        _hit_on_surface(centre="2f", rphi_error="f", z_error="f"),
+    ),
 }
 LAYOUTS = dict(TYPES.values())

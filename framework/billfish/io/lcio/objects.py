@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from billfish.io.lcio import conventions, hit_counts
-from billfish.io.lcio.particle_ids import named_results
+from billfish.io.lcio import conventions, hit_counts, hits, own_forms
+from billfish.io.lcio.layouts import LAYOUTS
+from billfish.io.lcio.particle_ids import named_results, parallel_results
 from billfish.io.lcio.pointers import Tagged, resolve
-from billfish.io.links import grouped, to_many
+from billfish.io.links import grouped, to_many, to_one
 from billfish.store import types
 from billfish.store.collection import Collection
 from billfish.store.extra_info import Masked, OwnExtraInfo
-from billfish.store.jagged import Jagged, list_indices, offsets_from_counts
+from billfish.store.jagged import Jagged, keep_items, list_indices, offsets_from_counts
 from billfish.store.link import Link
 from billfish.store.record import Column, LinkToMany, LinkToOne, ListColumn, Record
 
@@ -56,7 +57,11 @@ class Builder:
         }
 
     def extra_info(self) -> dict[str, Masked]:
-        return {}
+        self.decoder.extra_info_used.add(self.name)
+        if (name := self.decoder.survey.index.extra_info.get(self.name)) is None:
+            return {}
+        keys = self.decoder.parameters(name).get(own_forms.EXTRA_INFO_KEYS)
+        return parallel_results(self.offsets, self.decoder.owner(name), keys()) if keys else {}
 
     def follow(self, name: str, kind: type[Record], only_kind: bool = True) -> Link:
         events = self.collection.event_index
@@ -66,11 +71,18 @@ class Builder:
         events = events[list_indices(pointers.offsets)]
         return grouped(self.decoder.link(events, pointers.values, kind), pointers.offsets)
 
-    def embedded(self, loop: str, kind: type[Record], prefix: str, **columns: Any) -> Link:
+    def embedded(
+        self,
+        loop: str,
+        kind: type[Record],
+        prefix: str,
+        links: Makers | None = None,
+        **columns: Any,
+    ) -> Link:
         """The link to objects that are stored inside ours, as a collection without a name."""
         offsets = self.fields.offsets(loop)
         columns = self._stored_columns(kind, prefix) | columns
-        inner = Collection(kind, offsets[self.offsets], columns, present=self.fields.present)
+        inner = Collection(kind, offsets[self.offsets], columns, links, present=self.fields.present)
         return Link(inner, np.arange(offsets[-1]), offsets)
 
     def _stored_columns(self, kind: type[Record], prefix: str) -> Makers:
@@ -91,9 +103,23 @@ class IdentifiedBuilder(Builder):
 
     def extra_info(self) -> dict[str, Masked]:
         if not self.fields.counts("particle_ids").any():
-            return {}
+            return super().extra_info()
         parameters = self.decoder.parameters(self.name)
-        return named_results(self.collection.link("particle_ids"), parameters)
+        return (
+            named_results(self.collection.link("particle_ids"), parameters) | super().extra_info()
+        )
+
+
+class ClusterBuilder(IdentifiedBuilder):
+    def follow(self, name: str, kind: type[Record], only_kind: bool = True) -> Link:
+        if name != "hits":
+            return super().follow(name, kind, only_kind)
+        pointers = self.fields.lists(name)
+        events = self.collection.event_index[list_indices(pointers.offsets)]
+        link = self.decoder.link(events, pointers.values, kind)
+        found, shares = link.rows >= 0, self.fields.lists("hit_shares").values
+        offsets = keep_items(pointers.offsets, found)
+        return Link(link.target, link.rows[found], offsets, shares[found])
 
 
 class ParticleBuilder(IdentifiedBuilder):
@@ -176,10 +202,31 @@ class VertexBuilder(Builder):
     """LCIO keeps a vertex's tracks and mass in its associated particle."""
 
     def columns(self) -> Makers:
-        return super().columns() | {"mass": self._mass}
+        return super().columns() | {"mass": self._mass, "ndf": self._ndf}
 
     def links(self) -> Makers:
-        return super().links() | {"tracks": self._tracks}
+        jet = {"jet": self._jet} if self.decoder.survey.jet_relations() else {}
+        return super().links() | {"tracks": self._tracks} | jet
+
+    def _ndf(self) -> np.ndarray:
+        ndf = np.full(len(self.collection), np.nan)
+        if self.decoder.survey.parameters(self.name).get(own_forms.VERTEX_KEYS) == ["ndf"]:
+            lists = self.collection["parameters"]
+            given = np.diff(lists.offsets) > 0
+            ndf[given] = lists.values[lists.offsets[:-1][given]]
+        return ndf
+
+    def _jet(self) -> Link:
+        none = np.empty(0, np.int64)
+        parts = [(Collection.absent(types.Particle, self.collection.n_events), none, none)]
+        for name in self.decoder.survey.jet_relations():
+            relation = self.decoder.collection(name)
+            jets, ends = relation.link("source"), relation.link("target")
+            vertices = np.append(self.collection.rows_of(ends.target), -1)[ends.rows]
+            if jets.target.type is types.Particle:
+                joined = (vertices >= 0) & (jets.rows >= 0)
+                parts.append((jets.target, jets.rows[joined], vertices[joined]))
+        return to_one(parts, len(self.collection))
 
     def _mass(self) -> np.ndarray:
         particle = self.collection.link("particle")
@@ -231,9 +278,31 @@ class TextVectorBuilder(Builder):
         return Jagged(offsets_from_counts(self.fields.counts("texts")), self.fields.texts("text"))
 
 
+class HitBuilder(Builder):
+    def columns(self) -> Makers:
+        return super().columns() | {"cell_id": self._cell_id}
+
+    def _cell_id(self) -> np.ndarray:
+        names = [name for name in ("cell_high", "old_cell_high") if name in self.fields.formats]
+        return sum(map(self.fields.values, names)) << 32 | self.fields.values("cell_low")
+
+
+class SimCalorimeterHitBuilder(HitBuilder):
+    def links(self) -> Makers:
+        links = {"particle": self._particles}
+        steps = partial(self.embedded, "contributions", hits.HitContribution, "step_", links)
+        return {"contributions": steps}
+
+    def _particles(self) -> Link:
+        events = self.collection.link("contributions").target.event_index
+        return self.decoder.link(events, self.fields.values("step_particle"), types.MCParticle)
+
+
 BUILDERS: dict[type[Record], type[Builder]] = {
+    **{kind: HitBuilder for kind in LAYOUTS if issubclass(kind, hits.Cell)},
+    hits.SimCalorimeterHit: SimCalorimeterHitBuilder,
     types.Particle: ParticleBuilder,
-    types.Cluster: IdentifiedBuilder,
+    types.Cluster: ClusterBuilder,
     types.MCParticle: MCParticleBuilder,
     types.Track: TrackBuilder,
     types.Vertex: VertexBuilder,

@@ -27,14 +27,14 @@ def parameters_of(fields: Fields) -> dict[str, Callable[[], Jagged]]:
 
 def _values(fields: Fields, places: list[tuple[str, np.ndarray, np.ndarray]]) -> Jagged:
     """A key that is set in several sections gets the values of all, in the file's order."""
-    lists = Jagged.concatenate([_section_lists(fields, name, rows) for name, rows, _ in places])
+    lists = Jagged.concatenate([section_lists(fields, name, rows) for name, rows, _ in places])
     records = np.concatenate([records for _, _, records in places])
     counts = np.bincount(records, np.diff(lists.offsets), fields.blocks.n_records)
     in_order = lists.take(np.argsort(records, kind="stable"))
     return Jagged(offsets_from_counts(counts.astype(np.int64)), in_order.values)
 
 
-def _section_lists(fields: Fields, section: str, rows: np.ndarray) -> Jagged:
+def section_lists(fields: Fields, section: str, rows: np.ndarray) -> Jagged:
     if section != "text":
         return fields.lists(f"{section}_values", rows)
     offsets, items = pick_lists(fields.offsets("text_values"), rows)

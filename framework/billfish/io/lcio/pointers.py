@@ -9,8 +9,8 @@ from billfish.io.links import Part, to_one
 from billfish.store.collection import Collection
 from billfish.store.link import Link
 
-#: A null pointer is 0, and objects that nothing points to share the last tag.
-_NOT_LABELS = (0, 0xFFFFFFFF)
+#: The tag of the objects that nothing points to. A null pointer is 0.
+NO_TAG = 0xFFFFFFFF
 
 
 class Tagged:
@@ -31,7 +31,7 @@ class Tagged:
     def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
         """The keys in order and their rows, then one that matches nothing."""
         keys = self.collection.event_index << 32 | self._tags
-        rows = np.flatnonzero(_is_label(self._tags))
+        rows = np.flatnonzero(is_label(self._tags))
         rows = rows[np.argsort(keys[rows], kind="stable")]
         return np.append(keys[rows], -1), np.append(rows, -1)
 
@@ -44,7 +44,7 @@ def resolve(
     Candidates are drawn only until every pointer is placed. If none is, the target is the first
     candidate that has the type of `fallback`, or else `fallback` itself.
     """
-    pending = np.flatnonzero(_is_label(pointers))
+    pending = np.flatnonzero(is_label(pointers))
     parts: list[Part] = []
     for index, candidate in enumerate(candidates):
         if index == 0 and candidate.collection.type is fallback.type:
@@ -56,5 +56,5 @@ def resolve(
     return to_one([(fallback, pending[:0], pending[:0]), *parts], len(pointers))
 
 
-def _is_label(words: np.ndarray) -> np.ndarray:
-    return (words != _NOT_LABELS[0]) & (words != _NOT_LABELS[1])
+def is_label(words: np.ndarray) -> np.ndarray:
+    return (words != 0) & (words != NO_TAG)

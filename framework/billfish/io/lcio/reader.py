@@ -1,8 +1,8 @@
 """The reader of LCIO files."""
 
+import logging
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -10,18 +10,23 @@ from billfish.errors import BillfishError
 from billfish.io.base import Reader
 from billfish.io.field import checked_field, inferred_field
 from billfish.io.input_path import InputPath
-from billfish.io.lcio import layouts
-from billfish.io.lcio.blocks import Blocks, Fields
+from billfish.io.lcio import own_forms
+from billfish.io.lcio.blocks import Fields
 from billfish.io.lcio.conventions import sample_of
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
 from billfish.io.lcio.parameters import parameters_of
+from billfish.io.lcio.records import Records
+from billfish.io.lcio.salvage import salvaged
 from billfish.io.lcio.survey import Survey
+from billfish.io.options import ReadOptions
 from billfish.io.parameters import prefixed
 from billfish.store.batch import Batch, InputFile
 from billfish.store.jagged import Jagged
 from billfish.store.lazy import Deferred
 from billfish.store.types import Particle
+
+_log = logging.getLogger(__name__)
 
 Parameters = dict[str, Callable[[], Jagged]]
 
@@ -29,20 +34,27 @@ Parameters = dict[str, Callable[[], Jagged]]
 class LcioReader(Reader):
     format = "LCIO"
 
-    def __init__(self, path: InputPath, index: int, magnetic_field: float | None) -> None:
+    def __init__(self, path: InputPath, index: int, options: ReadOptions) -> None:
         self._path = path
-        self._index = FileIndex(path)
+        records = Records(path)
+        if records.damage and not options.salvage:
+            raise records.damage
+        self._index = salvaged(records) if options.salvage else FileIndex(records)
         self._survey = Survey(self._index)
-        self.collections = self._index.types
+        self._note_unread()
+        self.collections = self._survey.collections
         self.aliases = self._survey.aliases
-        self.provenance = {}
+        self.provenance = records.provenance()
         self.run, self.event, self.size = self._index.run, self._index.event, self._index.size
-        self.experiment = np.zeros(len(self.event), np.int64)
+        self.experiment = self._index.experiment
+        first = parameters_of(self._index.headers(range(min(1, len(self)))))
+        self._first_parameters = {key: values().values.tolist() for key, values in first.items()}
         self._inferred_field = cache(self._infer_field)
-        self.file = InputFile(index, str(path), self._required_field, self._sample())
-        if magnetic_field is not None:
+        sample = sample_of(self._first_parameters)
+        self.file = InputFile(index, str(path), self._required_field, sample)
+        if options.magnetic_field is not None:
             found = self._inferred_field()
-            self.file.field_source = checked_field(str(path), magnetic_field, found)
+            self.file.field_source = checked_field(str(path), options.magnetic_field, found)
 
     def load_kernels(self) -> None:
         self._index.headers(range(0))
@@ -53,12 +65,14 @@ class LcioReader(Reader):
         batch = Batch(
             self.event[window],
             decoder.all_collections(),
+            experiment=self.experiment.item(entries.start) if entries else 0,
             run=self.run.item(entries.start) if entries else 0,
             entry=np.arange(entries.start, entries.stop),
             weight=self._index.weight[window],
             file=self.file,
             aliases=self.aliases,
         )
+        batch.origin = decoder
         batch.parameters = Deferred(partial(self._parameters, decoder, entries))
         return batch
 
@@ -66,6 +80,9 @@ class LcioReader(Reader):
         """No file stays open between reads."""
 
     def _infer_field(self) -> float | None:
+        match self._first_parameters.get(own_forms.MAGNETIC_FIELD):
+            case [float(stated)] if 0 < abs(stated) < np.inf:
+                return float(f"{stated:.7g}")
         name = self.aliases.get("Particles", "")
         if self.collections.get(name) is not Particle or "Tracks" not in self.aliases:
             return None
@@ -79,9 +96,15 @@ class LcioReader(Reader):
             )
         return found
 
-    def _sample(self) -> dict[str, Any]:
-        stored = parameters_of(self._index.headers(range(min(1, len(self)))))
-        return sample_of({key: values().values.tolist() for key, values in stored.items()})
+    def _note_unread(self) -> None:
+        found = sorted(self._index.lcio_types.items())
+        if unread := [f"{name} ({kind})" for name, kind in found if name not in self._index.types]:
+            _log.warning(
+                "%s: leaving out collections of types that billfish does not read, "
+                "though an LCIO output keeps them: %s",
+                self._path,
+                ", ".join(map(repr, unread)),
+            )
 
     def _parameters(self, decoder: Decoder, entries: range) -> Parameters:
         headers = self._index.headers(entries)
@@ -101,8 +124,7 @@ class LcioReader(Reader):
         needed = np.unique(latest[latest >= 0])
         if not len(needed):
             return {}
-        blocks = Blocks(self._path, self._index.run_records[needed])
-        runs = blocks.parse_headers("RunHeader", layouts.RUN_HEADER)
+        runs = self._index.runs(needed)
         stored: Parameters = {
             **parameters_of(runs),
             "detector": partial(_text, runs, "detector"),

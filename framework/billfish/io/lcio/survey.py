@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from billfish.io.lcio import conventions, hit_counts, layouts
+from billfish.io.lcio import conventions, hit_counts, layouts, own_forms
 from billfish.io.lcio.blocks import Fields
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
@@ -38,7 +38,9 @@ class Survey:
         self.parameters = cache(self._parameters)
         self.hit_order = cache(self._hit_order)
         self.has_packed_weights = cache(self._has_packed_weights)
-        self._names = sorted(index.types, key=lambda name: (*_FAMILIAR, name).index(name))
+        hidden = set(index.extra_info.values())
+        self.collections = {name: kind for name, kind in index.types.items() if name not in hidden}
+        self._names = sorted(self.collections, key=lambda name: (*_FAMILIAR, name).index(name))
         #: The collections in which to look for what a pointer leads to, likeliest first.
         self.search_order = [name for name in self._names if name in index.owning]
         self.aliases = self._aliases()
@@ -58,6 +60,10 @@ class Survey:
             for end, names in ends.items()
         }
 
+    def jet_relations(self) -> list[str]:
+        """The relations from jets to their vertices, by the name that LCFIPlus gives them."""
+        return [name for name in self._of_type(Relation) if name.endswith(own_forms.JETS_SUFFIX)]
+
     def _parameters(self, name: str) -> dict[str, list[Any]]:
         """A collection's parameters in the first event that has it."""
         entry = self.index.first_entry[name]
@@ -65,6 +71,8 @@ class Survey:
         return {key: values().values.tolist() for key, values in stored.items()}
 
     def _hit_order(self, name: str) -> hit_counts.HitOrder:
+        if own_forms.ILD_HIT_ORDER in self.parameters(name):
+            return hit_counts.ILD
         parts = self._enough(name, lambda fields: fields.lists("subdetector_hits"))
         return hit_counts.hit_order(Jagged.concatenate(parts))
 

@@ -1,0 +1,1 @@
+"""From a batch to the records of an LCIO file."""
