@@ -1,6 +1,6 @@
-"""Compare the ILD card with ILD's full simulation: track errors, tails and displaced tracks.
+"""Compare a card with a full simulation: track errors, tails and displaced tracks.
 
-Run as: python benchmarks/track_errors.py FILE.slcio... [--card NAME_OR_PATH]
+Run as: python benchmarks/track_errors.py FILE... [--card NAME_OR_PATH] [--prompt MM]
 """
 
 import argparse
@@ -30,7 +30,7 @@ PROMPT = 1e-3
 class Sample:
     """The tracks of a batch's particles, each with the true particle behind that particle."""
 
-    def __init__(self, batch: bf.Batch) -> None:
+    def __init__(self, batch: bf.Batch, prompt: float = PROMPT) -> None:
         particles, links = batch["Particles"], batch["TruthLinks"]
         self.truth = links.link("target").target
         source, target = links.link("source").rows, links.link("target").rows
@@ -48,7 +48,8 @@ class Sample:
         self.collision = self._collision_points()[self.true("event_index")]
         flight = np.linalg.norm(self.true("vertex") - self.collision, axis=1)
         is_alone = link.counts[link.sources[valid]] == 1
-        self.is_prompt = is_alone & (flight < PROMPT) & (self.true("charge") != 0)
+        self.is_prompt = is_alone & (flight < prompt) & (self.true("charge") != 0)
+        self.collision[self.is_prompt] = self.true("vertex")[self.is_prompt]
         self.has_vertex_hits = self.tracks["vertex_hits"][self.rows] > 0
 
     def true(self, name: str) -> np.ndarray:
@@ -180,11 +181,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--card", default="ild")
+    parser.add_argument("--prompt", type=float, default=PROMPT, help="3 takes in B and D decays.")
     arguments = parser.parse_args()
-    light = light_significances(top_pairs(arguments.card))
+    light = light_significances(top_pairs(arguments.card)) if arguments.prompt == PROMPT else None
     for path in arguments.files:
         reader = open_reader(path)
-        real = Sample(reader.read(range(len(reader))))
+        real = Sample(reader.read(range(len(reader))), arguments.prompt)
         chosen = np.flatnonzero(real.is_prompt)
         twins = twins_of(real, chosen, arguments.card)
         tails = {}
@@ -195,8 +197,9 @@ def main() -> None:
         print(path.name, ratio_table(error_ratios(real, chosen, twins)))
         print(scatter_table(real, twins))
         print(tail_table("Tracks from the collision point", tails))
-        displaced = {"file": light_significances(real), "card, top pairs": light}
-        print(tail_table("Tracks with no b, c or tau ancestor", displaced))
+        if light is not None:
+            displaced = {"file": light_significances(real), "card, top pairs": light}
+            print(tail_table("Tracks with no b, c or tau ancestor", displaced))
 
 
 if __name__ == "__main__":
