@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from billfish.errors import BillfishError
 from billfish.io.base import Reader, Writer
@@ -12,6 +12,7 @@ from billfish.io.options import ReadOptions
 from billfish.io.output_path import OutputPath
 
 if TYPE_CHECKING:
+    from billfish.io.tables.root_tables import RootFile
     from billfish.io.tables.table import TableFile
     from billfish.variables.tables import TableSpec
 
@@ -27,12 +28,21 @@ def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS
     if _first_bytes(source)[4:] == _LCIO_MARKER:
         from billfish.io.lcio.reader import LcioReader
 
-        return LcioReader(source, index, options.magnetic_field)
+        return LcioReader(source, index, options)
     file = open_tables(source)
     if file.header.get("format") == "events":
         from billfish.io.events.reader import EventsReader
 
         return EventsReader(source, index, options.magnetic_field)
+    if not options.columns and is_root_file(source):
+        from billfish.io.edm4hep.reader import Edm4hepReader, edm4hep_layout
+        from billfish.io.mdst.reader import MdstReader, is_mdst
+
+        root = cast("RootFile", file)
+        if layout := edm4hep_layout(root):
+            return Edm4hepReader(root, layout, index, options)
+        if is_mdst(root):
+            return MdstReader(root, index, options)
     from billfish.io.tables.reader import TablesReader
 
     return TablesReader(file, index, options)

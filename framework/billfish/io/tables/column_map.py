@@ -46,6 +46,7 @@ class CollectionMap(_Keys):
     extra_info: Keys = parameter({}, "The objects' ExtraInfo.")
     links: dict[str, LinkMap] = parameter({}, "The objects' links.")
     cut: str | None = parameter(None, "Only objects that pass are kept.")
+    never_empty: bool = parameter(False, "Refuse a file that has events, but none of its objects.")
     optional: bool = parameter(False, "Leave the collection out where a file lacks its branches.")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from billfish.errors import BillfishError, suggestion
 from billfish.io.base import Reader
+from billfish.io.batches import plan_batches
 from billfish.io.input_path import InputPath
 from billfish.io.options import ReadOptions
 from billfish.io.tables.column_map import CollectionMap, ColumnMap, resolved, shipped_maps
@@ -16,7 +17,7 @@ from billfish.io.tables.formulas import Formula, MissingBranch
 from billfish.io.tables.grouping import events_of_rows
 from billfish.io.tables.objects import Objects, Rows, lazy_extra_info, whole_numbers
 from billfish.io.tables.plan import PlannedCollection, formula, keyed_formulas
-from billfish.io.tables.table import NoEvents, Table, TableFile
+from billfish.io.tables.table import MAX_PIECE_BYTES, NoEvents, Table, TableFile
 from billfish.store.batch import Batch, InputFile
 from billfish.store.jagged import list_indices
 from billfish.store.record import is_kind_of
@@ -46,6 +47,9 @@ class TablesReader(Reader):
         )
         self.collections = {name: plan.type for name, plan in self._plans.items()}
         self.aliases, self.provenance = {}, {}
+        for name in self._plans:
+            if self._map.collections[name].never_empty and len(self):
+                self._require_objects(name)
 
     def load_kernels(self) -> None:
         """This format needs none."""
@@ -72,6 +76,15 @@ class TablesReader(Reader):
     def close(self) -> None:
         for table in self._tables:
             table.release()
+
+    def _require_objects(self, name: str) -> None:
+        pieces = plan_batches(self, range(len(self)), 10_000, MAX_PIECE_BYTES)
+        if not any(len(self.read(entries)[name]) for entries in pieces):
+            cut = self._map.collections[name].cut
+            rows = f"no row that passes {cut!r}" if cut else "no rows"
+            raise BillfishError(
+                f"{self._plans[name].table} has {rows} for {name}, which the column map requires."
+            )
 
     def _planned(self) -> dict[str, PlannedCollection]:
         plans = {}

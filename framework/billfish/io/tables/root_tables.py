@@ -81,6 +81,9 @@ class Tree(Table):
     def bytes_of(self, branches: Iterable[str]) -> int:
         return sum(self.leaves[name].member("fTotBytes") for name in branches)
 
+    def plain(self, branch: str, rows: range) -> list[Any]:
+        return plain_rows(self.leaves[branch], rows)
+
     def _unpack(self, branch: str, piece: int) -> Values:
         leaf = self.leaves[branch]
         if piece < leaf.member("fWriteBasket") and leaf.member("fBasketSeek")[piece]:
@@ -111,6 +114,23 @@ class Tree(Table):
         return Jagged(np.zeros(1, np.int64), np.empty(0, kind.content.to_dtype))
 
 
+def plain_rows(branch: Any, rows: range) -> list[Any]:
+    """Rows of uproot's branch or field, as Python lists."""
+    if not rows:
+        return []
+    # Where numpy can do it, the import of awkward is spared.
+    library = "np" if isinstance(branch, uproot.TBranch) else "ak"
+    found = branch.array(
+        entry_start=rows.start, entry_stop=rows.stop, library=library, array_cache=None
+    )
+    return _listed(found)
+
+
+def _listed(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [_listed(each) for each in value] if isinstance(value, list) else value
+
+
 def _is_plain(kind: Any) -> bool:
     return type(kind.content if isinstance(kind, AsJagged) else kind) is AsDtype
 
@@ -133,6 +153,9 @@ class RNTuple(Table):
     def bytes_of(self, branches: Iterable[str]) -> int:
         # The format records no unpacked sizes; physics data shrink to about half.
         return 2 * self.path.size * len(list(branches)) // max(len(self.branches), 1)
+
+    def plain(self, branch: str, rows: range) -> list[Any]:
+        return plain_rows(self.stored[branch], rows)
 
     def _unpack(self, branch: str, piece: int) -> Values:
         return self._array(branch, *self._bounds[piece : piece + 2].tolist())

@@ -53,6 +53,10 @@ class Table(ABC):
     @abstractmethod
     def _no_rows(self, branch: str) -> Values: ...
 
+    def plain(self, branch: str, rows: range) -> list[Any]:
+        """Python values, for small branches of any type."""
+        return self.read(branch, rows).tolist()
+
     def empty(self, branch: str) -> Values | None:
         """No rows of a branch, which tell its shape; None unless it holds numbers."""
         if branch not in self._empty:
@@ -91,6 +95,9 @@ class Table(ABC):
             except Damaged as found:
                 damage, self.n_rows = found, found.first_row
             self._pieces.pop(branch, None)
+        self.note_salvage(damage)
+
+    def note_salvage(self, damage: Damaged | None) -> None:
         if damage:
             _log.warning(
                 "%s Salvaged %d entries.", str(damage).partition(" To keep")[0], self.n_rows
