@@ -7,6 +7,7 @@ from billfish.errors import suggestion
 from billfish.mva.columns import Kinds
 from billfish.mva.steps.base import Step
 from billfish.mva.steps.binned import Histogram, Likelihood
+from billfish.mva.steps.cuts import Cuts
 from billfish.mva.steps.learners import AdaBoost, Network, Trees
 from billfish.mva.steps.linear import Decorrelate, Fisher, Normalise, Standardising
 from billfish.mva.steps.lists import Categorise, Count, Sort, Split
@@ -14,7 +15,7 @@ from billfish.steering.nodes import Items, Place, Section, from_python
 from billfish.steering.values import validated
 
 _CLASSES: list[type[Step]] = [Normalise, Decorrelate, Sort, Count, Split, Categorise]
-_CLASSES += [Histogram, Likelihood, Fisher, Network, Trees, AdaBoost]
+_CLASSES += [Cuts, Histogram, Likelihood, Fisher, Network, Trees, AdaBoost]
 STEPS = {cls.type_name(): cls for cls in _CLASSES}
 
 
