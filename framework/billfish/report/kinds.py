@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import NamedTuple
 
+from billfish.mva.weightfile import Weightfile
 from billfish.report.content import Section
 from billfish.report.samples import Sample
 
@@ -20,6 +21,10 @@ class ReportKind(NamedTuple):
     tables: tuple[str, ...]
     #: Returns the page's sections, and a sentence on each thing that the tables do not allow.
     sections: Callable[..., tuple[list[Section], list[str]]]
+    #: Further tables, whose lists follow. One is empty unless every file has that table.
+    optional_tables: tuple[str, ...] = ()
+    #: Makes what --globaltag stores, from the first table of one sample.
+    working_points: Callable[[Sample], Weightfile] | None = None
 
 
 def registered_kinds() -> dict[str, metadata.EntryPoint]:

@@ -1,6 +1,6 @@
 """What `billfish report` does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from billfish.conditions.tag import checked_name
 from billfish.errors import BillfishError, suggestion
 from billfish.io.input_path import InputPath
 from billfish.mva.recipes.results import create_tag
+from billfish.mva.weightfile import Weightfile
 from billfish.report.drawing import report_style
 from billfish.report.files import DEFAULT_NAME, page_path, write_files
 from billfish.report.kinds import ReportKind, registered_kinds
@@ -42,12 +43,19 @@ def write_report(
             held = tables_in(InputPath(files[0]))
             table = next((name for name in (_JETS, *kinds) if name in held), _JETS)
         if table in kinds:
-            if tags or (category, max_cos_theta, globaltag) != (None, None, None):
+            kind = kinds[table].load()
+            given = {
+                "--tag": bool(tags),
+                "--category": category is not None,
+                "--max-cos-theta": max_cos_theta is not None,
+                "--globaltag": globaltag is not None and kind.working_points is None,
+            }
+            for option in filter(given.get, given):
                 raise BillfishError(
-                    f"{files[0]}: --tag, --category, --max-cos-theta and --globaltag are for "
-                    f"reports on jets, and this one is on the table {table}."
+                    f"{files[0]}: {option} is for reports on jets, and this one is on the table "
+                    f"{table}."
                 )
-            return _write_kind(kinds[table].load(), page, files, labels, merge, overwrite)
+            return _write_kind(kind, page, files, labels, merge, overwrite, globaltag, payload)
         samples = read_samples(files, table, labels, merge)
         columns = dict.fromkeys(name for sample in samples for name in sample.columns)
         if category is not None:
@@ -63,16 +71,25 @@ def write_report(
         taggers, unjudged = taggers_of(samples, found)
         gaps = [gap for sample in samples for gap in gaps_in(sample)] + unjudged
         if globaltag is not None:
-            if len(samples) > 1:
-                raise BillfishError("working points come from one sample: one file, or --merge.")
-            database = Catalogue().database_for_new(checked_name(globaltag, "globaltag"))
-            checked_name(payload, "payload")
-            points = working_points(taggers).to_bytes()
+            store = _storing(samples, globaltag, payload)
+            points = working_points(taggers)
         sections = all_sections(samples, found, taggers, notes + gaps)
         written = write_files(page, _title("Tagging report", samples), sections, overwrite)
     if globaltag is not None:
-        create_tag(database, globaltag, payload, points, "Working points from billfish report.")
+        store(points)
     return written, gaps
+
+
+def _storing(
+    samples: Sequence[Sample], globaltag: str, payload: str
+) -> Callable[[Weightfile], object]:
+    """Check that working points can be stored under these names, and return what does it."""
+    if len(samples) > 1:
+        raise BillfishError("working points come from one sample: one file, or --merge.")
+    database = Catalogue().database_for_new(checked_name(globaltag, "globaltag"))
+    checked_name(payload, "payload")
+    note = "Working points from billfish report."
+    return lambda points: create_tag(database, globaltag, payload, points.to_bytes(), note)
 
 
 def _write_kind(
@@ -82,11 +99,21 @@ def _write_kind(
     labels: Sequence[str],
     merge: bool,
     overwrite: bool,
+    globaltag: str | None,
+    payload: str,
 ) -> tuple[list[Path], list[str]]:
     tables = [read_samples(files, table, labels, merge) for table in kind.tables]
+    for table in kind.optional_tables:
+        is_held = all(table in tables_in(InputPath(file)) for file in files)
+        tables.append(read_samples(files, table, labels, merge) if is_held else [])
+    if globaltag is not None and kind.working_points:
+        store, points = _storing(tables[0], globaltag, payload), kind.working_points(tables[0][0])
     with report_style():
         sections, gaps = kind.sections(*tables)
-    return write_files(page, _title(kind.title, tables[0]), sections, overwrite), gaps
+    written = write_files(page, _title(kind.title, tables[0]), sections, overwrite)
+    if globaltag is not None:
+        store(points)
+    return written, gaps
 
 
 def _title(start: str, samples: Sequence[Sample]) -> str:

@@ -36,5 +36,5 @@ def test_the_tables_of_a_file_choose_its_report(muons, tmp_path):
 
 
 def test_options_for_jets_are_refused(muons, tmp_path):
-    with pytest.raises(BillfishError, match="are for reports on jets"):
+    with pytest.raises(BillfishError, match="is for reports on jets"):
         write.write_report([muons], tmp_path, max_cos_theta=0.9)
