@@ -1,5 +1,8 @@
 description: The b taggers of CMS and their negative tags, for anti-kT jets in a detector like CMS.
 globaltags: [ild]
+constants:
+  # A collection of identified electrons, in place of the particles' own lepton ID.
+  electrons: null
 
 processors:
   - type: JetFinder
@@ -37,6 +40,7 @@ processors:
   - type: CmsTaggers
     calibration: cms-jet-probability-pp
     weights: cms-taggers-pp
+    electrons: ${electrons}
   - type: TrueConeFlavour
 
 tables:

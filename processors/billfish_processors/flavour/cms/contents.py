@@ -64,7 +64,8 @@ def jet_contents(batch: bf.Batch, job: "CmsUntrainedTaggers", counts: Counter[st
         tags[f"{prefix}TrackCountingHighPur"] = track_counting(seen, 3)
         tags[f"{prefix}SimpleSecondaryVertex"] = simple_secondary_vertex(vertices, 2)
         tags[f"{prefix}SimpleSecondaryVertexHighPur"] = simple_secondary_vertex(vertices, 3)
-    leptons = soft_leptons(jets, tracks, every, cones.leptons)
+    electrons = None if job.electrons is None else batch[job.electrons]
+    leptons = soft_leptons(jets, tracks, every, cones.leptons, electrons)
     for tagger, found in leptons.items():
         tags[f"{tagger}PtRel"] = found.best(found.features["PtRel"])
     tags["VertexCategory"] = np.asarray(combined[0]["VertexCategory"])

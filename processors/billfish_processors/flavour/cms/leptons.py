@@ -27,20 +27,33 @@ class Leptons:
 
 
 def soft_leptons(
-    jets: bf.Collection, collection: bf.Collection, tracks: JetTracks, max_delta_r: float
+    jets: bf.Collection,
+    collection: bf.Collection,
+    tracks: JetTracks,
+    max_delta_r: float,
+    electrons: bf.Collection | None = None,
 ) -> dict[str, Leptons]:
-    """For each tagger, the tracks in the cone whose particle is identified as its lepton."""
+    """For each tagger, the tracks in the cone whose particle is identified as its lepton.
+
+    `electrons`, if given, take the place of the particles that are identified as electrons.
+    """
     particles = jets.link("daughters").target
-    first = particles.link("tracks").nth(0)
-    rows = first.redirected(collection, collection.rows_of(first.target)).rows
     # One entry more than there are tracks, for the particles that have none.
     code = np.zeros(len(collection) + 1, np.int64)
-    code[rows] = abs(particles["pdg"])
+    code[_track_rows(particles, collection)] = abs(particles["pdg"])
+    if electrons is not None:
+        code[code == LEPTONS["SoftElectron"]] = 0
+        code[_track_rows(electrons, collection)] = LEPTONS["SoftElectron"]
     close = tracks.delta_r < max_delta_r
     return {
         tagger: _described(jets, tracks.where(close & (code[tracks.row] == pdg)))
         for tagger, pdg in LEPTONS.items()
     }
+
+
+def _track_rows(particles: bf.Collection, tracks: bf.Collection) -> np.ndarray:
+    first = particles.link("tracks").nth(0)
+    return first.redirected(tracks, tracks.rows_of(first.target)).rows
 
 
 def _described(jets: bf.Collection, leptons: JetTracks) -> Leptons:

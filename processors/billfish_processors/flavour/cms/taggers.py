@@ -24,6 +24,9 @@ class CmsUntrainedTaggers(bf.KernelProcessor):
         "CandidateVertices", bf.Vertex, "The jets' secondary vertices, on both sides of the IP."
     )
     primary_vertex: bf.Reads = bf.reads("PrimaryVertex", bf.Vertex, "The collision point.")
+    electrons: bf.Reads | None = bf.reads(
+        None, bf.Particle, "Identified electrons, in place of the particles whose pdg is ±11."
+    )
     track_cuts: TrackCuts = bf.parameter(TrackCuts(), "For all taggers of impact parameters.")
     cones: Cones = bf.parameter(Cones(), "The largest ΔR to the jet, for each use.")
 

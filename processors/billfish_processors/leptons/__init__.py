@@ -1,0 +1,1 @@
+"""Electron identification: variables, cuts, a likelihood and boosted trees."""

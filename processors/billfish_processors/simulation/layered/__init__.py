@@ -1,0 +1,1 @@
+"""Proton collisions in a detector like ATLAS, with a calorimeter of layers and cells."""
