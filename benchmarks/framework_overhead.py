@@ -67,7 +67,7 @@ def make_batch(n_jets, rng):
 
 def microseconds_per_event(processors, n_jets):
     job, rng = load_job(processors), np.random.default_rng(1)
-    loop = EventLoop(job, open_conditions(job, []), writer=None)
+    loop = EventLoop(job, open_conditions(job, []), output=None)
     loop.begin()
     tries = []
     for _ in range(TRIES):

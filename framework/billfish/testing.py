@@ -101,7 +101,7 @@ def run(
     source.file = batch.file
     source.collections = {name: each.type for name, each in batch.inputs.items()}
     DataFlow(job, source)
-    loop = EventLoop(job, open_conditions(job, []), writer=None)
+    loop = EventLoop(job, open_conditions(job, []), output=None)
     return_values: Lazy[np.ndarray] = Lazy()
     loop.begin()
     loop.process_batch(batch, return_values)

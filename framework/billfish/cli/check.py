@@ -37,9 +37,9 @@ def check(
 
     from billfish.loop import drawing
     from billfish.loop.dataflow import check_dataflow
-    from billfish.loop.inputs import sources_to_check
     from billfish.loop.job_conditions import check_payloads, open_conditions
     from billfish.loop.reporting import job_log
+    from billfish.loop.survey import sources_to_check
     from billfish.steering.job import load_job
 
     job = load_job(

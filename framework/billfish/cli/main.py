@@ -7,13 +7,11 @@ import os
 import pkgutil
 import signal
 import sys
-import traceback
 from types import FrameType
 
 import typer
 
 from billfish import cli
-from billfish.errors import BillfishError, MissingName
 
 app = typer.Typer(
     help="Event processing, vertexing and flavour tagging for particle physics.",
@@ -72,6 +70,8 @@ def main() -> None:
     try:
         app(prog_name="billfish")
     except Exception as error:
+        from billfish.loop.blame import describe
+
         print(describe(error), file=sys.stderr)
         sys.exit(1)
     except _Terminated as terminated:
@@ -79,18 +79,6 @@ def main() -> None:
     finally:
         # Spares the interpreter a last search for cycles among everything that was imported.
         gc.freeze()
-
-
-def describe(error: Exception) -> str:
-    """A short message for a user's mistake; a traceback for an error in code."""
-    from billfish.loop.blame import users_traceback
-
-    users = users_traceback(error)
-    if isinstance(error, BillfishError) and not (users and isinstance(error, MissingName)):
-        return "\n".join([f"billfish: error: {error}", *getattr(error, "__notes__", [])])
-    # A syntax error shows its own place, and has no frame in the user's file.
-    shown = None if isinstance(error, SyntaxError) else error.__traceback__
-    return "".join(traceback.format_exception(None, error, users or shown)).rstrip()
 
 
 class _Terminated(BaseException):

@@ -28,6 +28,10 @@ def run(
     ] = None,
     max_events: Annotated[int | None, _count("-n", help="Stop after N events.")] = None,
     skip: Annotated[int | None, _count("--skip", help="Pass over N events first.")] = None,
+    workers: Annotated[int, _count("-j", help="Work in N processes.", least=1)] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+    ] = None,
     batch_size: Annotated[
         int | None, _count("--batch-size", help="Most events in a batch.", least=1)
     ] = None,
@@ -39,6 +43,15 @@ def run(
     ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an existing output or summary.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from where this job was interrupted.")
+    ] = False,
+    skip_bad_files: Annotated[
+        bool, typer.Option("--skip-bad-files", help="Leave out damaged inputs, and list them.")
+    ] = False,
+    salvage: Annotated[
+        bool, typer.Option("--salvage", help="Read a damaged input up to its last good event.")
     ] = False,
 ) -> None:
     """Run a steering file."""
@@ -53,6 +66,10 @@ def run(
         "batch_size": batch_size,
         "seed": seed,
         "globaltags": globaltag,
+        "skip_bad_inputs": skip_bad_files or None,
+        "salvage": salvage or None,
     }
     job = load_job(steering, overrides or (), options)
-    print(run_job(job, summary, overwrite, progress=True))
+    print(
+        run_job(job, summary, overwrite, True, workers=workers, scheduler=scheduler, resume=resume)
+    )

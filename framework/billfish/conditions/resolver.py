@@ -49,7 +49,7 @@ class Conditions:
         #: Why a replayed tag cannot be used, which matters only if a look-up gets as far as it.
         self._unusable: dict[str, str] = {}
         self._current: dict[str, Payload] = {}
-        self._served: dict[tuple[str, int, str, str | None], dict[str, None]] = {}
+        self._served: dict[tuple[str, int, str, str | None], dict[str, tuple[int, int]]] = {}
         if self.globaltags:
             self._read_tags(Catalogue(sources))
             self._warn_of_idle_choices()
@@ -66,20 +66,51 @@ class Conditions:
             for payload, intervals in self._served.items()
         ]
 
+    @property
+    def requests(self) -> list[tuple[str, int, int, str]]:
+        """The name, experiment, run and checksum of the look-ups that make up `used`."""
+        return [
+            (name, *run, digest)
+            for (name, _, digest, _), intervals in self._served.items()
+            for run in intervals.values()
+        ]
+
+    @property
+    def names(self) -> set[str]:
+        """Of all payloads, whatever their runs."""
+        return self._payload_names() | self._testing.keys()
+
+    def checksum_of(self, name: str, experiment: int, run: int) -> str | None:
+        """Of the payload that this run would get, without reading it."""
+        if name in self._testing:
+            return self._testing[name].checksum
+        found = self._find(name, experiment, run)
+        return found[1].checksum if found else None
+
+    def holds(self, name: str, checksum: str) -> bool:
+        """Whether a testing payload or, failing that, a globaltag has this payload for any run."""
+        if name in self._testing:
+            return self._testing[name].checksum == checksum
+        entries = (entry for tag, _ in self._tags.values() for entry in tag.entries)
+        return any((entry.payload, entry.checksum) == (name, checksum) for entry in entries)
+
     def covers(self, name: str, experiment: int, run: int) -> bool:
-        return name in self._testing or self._find(name, experiment, run) is not None
+        return self.checksum_of(name, experiment, run) is not None
 
     def payload(self, name: str, experiment: int, run: int) -> Payload:
+        return self._serve(*self.look_up(name, experiment, run), experiment, run)
+
+    def look_up(self, name: str, experiment: int, run: int) -> tuple[Payload, str]:
+        """A payload and its interval, without logging or recording it as used."""
         if name in self._testing:
-            return self._serve(self._testing[name], str(ALWAYS), experiment, run)
+            return self._testing[name], str(ALWAYS)
         found = self._find(name, experiment, run)
         if found is None:
             raise BillfishError(self._not_covered(name, experiment, run))
         tag, entry = found
         last, source = self._current.get(name), self._tags[tag][1]
         data = last.data if last and last.checksum == entry.checksum else source.read(entry)
-        payload = Payload(name, entry.revision, entry.checksum, tag, data)
-        return self._serve(payload, str(entry.interval), experiment, run)
+        return Payload(name, entry.revision, entry.checksum, tag, data), str(entry.interval)
 
     def warn_of_unused(self) -> None:
         """At a job's end: a tag or testing payload that was put in front, but served nothing."""
@@ -169,7 +200,7 @@ class Conditions:
                 log.warning("%s, which is %s and may change until published.", message, state)
             else:
                 log.info("%s.", message)
-        self._served.setdefault(key, {})[valid] = None
+        self._served.setdefault(key, {}).setdefault(valid, (experiment, run))
         return self._current[payload.name]
 
     def _not_covered(self, name: str, experiment: int, run: int) -> str:

@@ -1,11 +1,10 @@
 """Finds one event in a file, and runs a steering on it alone."""
 
-from pathlib import Path
-
 import numpy as np
 
 from billfish.errors import BillfishError
 from billfish.io.base import Reader
+from billfish.io.input_path import InputPath
 from billfish.loop.dataflow import check_dataflow
 from billfish.loop.event_loop import EventLoop
 from billfish.loop.inputs import FileSource
@@ -56,12 +55,12 @@ def reconstruct(job: Job, reader: Reader, batch: Batch) -> None:
             raise step.keys.place.error(
                 f"{step.processor.name} makes events, so it cannot run on one from a file."
             )
-    sources = [FileSource(Path(reader.file.name), reader, batch.entry, job.settings)]
+    sources = [FileSource(InputPath(reader.file.name), reader, batch.entry, job.settings)]
     with job_log(job):
         check_dataflow(job, sources)
         conditions = open_conditions(job, sources)
         check_payloads(job, sources, conditions)
-        loop = EventLoop(job, conditions, writer=None)
+        loop = EventLoop(job, conditions, output=None)
         loop.begin()
         loop.process_batch(batch, Lazy())
         loop.end()

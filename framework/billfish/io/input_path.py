@@ -10,29 +10,50 @@ from typing import IO
 from billfish.errors import BillfishError
 
 
-class InputPath:
-    """A regular file, which must stay as it was when first seen. It prints as the user gave it."""
+def is_url(location: object) -> bool:
+    return isinstance(location, str) and "://" in location
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+
+class InputPath:
+    """A regular file or a URL, which must stay as first seen. It prints as the user gave it."""
+
+    def __init__(self, path: "str | os.PathLike[str] | InputPath") -> None:
+        self.size: int
+        #: Changes when the file does.
+        self.version: str
+        if isinstance(path, InputPath):
+            vars(self).update(vars(path))
+            return
         self._given = os.fspath(path)
-        self.absolute = Path(path).absolute()
+        #: The same from every folder.
+        self.resolved = self._given if is_url(path) else os.path.realpath(path)
+        if is_url(path):
+            from billfish.io import remote
+
+            self.size, self.version = remote.size_and_version(self._given)
+            return
         with self._explained():
-            status = self.absolute.stat()
+            status = Path(path).stat()
         if stat.S_ISDIR(status.st_mode):
             raise BillfishError(f"{self}: this is a directory, not an event file.")
         if not stat.S_ISREG(status.st_mode):
             raise BillfishError(f"{self}: this is a pipe or a device; an input must be a file.")
-        self.size = status.st_size
-        self._modified = status.st_mtime_ns
+        self.size, self.version = status.st_size, str(status.st_mtime_ns)
 
     def __str__(self) -> str:
         return self._given
 
     @contextmanager
     def open(self, buffering: int = -1) -> Iterator[IO[bytes]]:
-        with self._explained(), self.absolute.open("rb", buffering) as file:
+        if is_url(self.resolved):
+            from billfish.io import remote
+
+            with remote.opened(self.resolved, self.size, self.version) as file:
+                yield file
+            return
+        with self._explained(), open(self.resolved, "rb", buffering) as file:
             status = os.fstat(file.fileno())
-            if (status.st_size, status.st_mtime_ns) != (self.size, self._modified):
+            if (status.st_size, str(status.st_mtime_ns)) != (self.size, self.version):
                 raise BillfishError(f"{self}: the file changed while it was being read.")
             yield file
 

@@ -1,14 +1,23 @@
 """An output that appears under its name only when it is complete."""
 
+import glob
 import os
 import secrets
 import tempfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from billfish.errors import BillfishError
+
+#: Characters of a name that its hidden neighbours repeat; with their endings they must fit too.
+_LONGEST_NAME = 40
+
+
+class CannotWrite(BillfishError):
+    """The system has refused a write, as when a disk is full."""
 
 
 class OutputPath:
@@ -22,7 +31,7 @@ class OutputPath:
         # Through a symbolic link, the file that it points to is the output.
         self._final = Path(os.path.realpath(path))
         self._token = secrets.token_hex(4)
-        self._scratch = self._final.parent / f".{self._final.name[:40]}.{self._token}.part"
+        self._scratch = self.hidden(f"{self._token}.part")
         with self.explained():
             if not self._final.parent.is_dir():
                 raise BillfishError(f"{self}: the folder {self._final.parent} does not exist.")
@@ -32,6 +41,20 @@ class OutputPath:
 
     def __str__(self) -> str:
         return str(self._given)
+
+    def hidden(self, ending: str) -> Path:
+        """A hidden name beside the output, which is this output's alone."""
+        name = self._final.name
+        if len(name) > _LONGEST_NAME:
+            name = f"{name[:_LONGEST_NAME]}-{zlib.crc32(os.fsencode(name)):08x}"
+        return self._final.with_name(f".{name}.{ending}")
+
+    def remove_leftovers(self) -> None:
+        """The unfinished files of jobs that were killed. No other job may be writing this one."""
+        pattern = glob.escape(self.hidden("").name) + "[0-9a-f]" * len(self._token) + ".part"
+        for path in self._final.parent.glob(pattern):
+            if path != self._scratch:
+                path.unlink(missing_ok=True)
 
     def temporary_file(self) -> IO[bytes]:
         """A file without a name, on the disk that has to hold the output anyway."""
@@ -43,7 +66,7 @@ class OutputPath:
         try:
             yield
         except OSError as error:
-            raise BillfishError(f"{self}: cannot write it: {error.strerror or error}.") from None
+            raise CannotWrite(f"{self}: cannot write it: {error.strerror or error}.") from None
 
     def publish(self) -> None:
         self.file.close()

@@ -23,13 +23,13 @@ class Choice:
         self._unmatched = set(range(len(self._bounds)))
         self._offered = self._chosen = 0
 
-    def entries(self, reader: Reader) -> np.ndarray:
+    def entries(self, reader: Reader) -> range | np.ndarray:
         """The entries to read from the next input."""
         settings, size = self._settings, len(reader)
-        entries = np.arange(np.clip(settings.skip_events - self._offered, 0, size), size)
+        entries: range | np.ndarray = range(size)[max(settings.skip_events - self._offered, 0) :]
         if self._bounds:
-            numbers = (reader.experiment, reader.run, reader.event)
-            entries = entries[self._picked(*(each[entries] for each in numbers))]
+            first, numbers = size - len(entries), (reader.experiment, reader.run, reader.event)
+            entries = first + np.flatnonzero(self._picked(*(each[first:] for each in numbers)))
         if settings.max_events is not None:
             entries = entries[: settings.max_events - self._chosen]
         self._offered += size

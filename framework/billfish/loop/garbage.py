@@ -8,10 +8,13 @@ from typing import Self
 class BatchCollector:
     """While it is entered, what existed before is frozen, so a collection takes microseconds."""
 
+    def __init__(self) -> None:
+        self._first = False
+        self._not_before = 0.0
+
     def __enter__(self) -> Self:
         self._was_frozen = gc.get_freeze_count() > 0
         self._first = True
-        self._not_before = 0.0
         gc.freeze()
         return self
 

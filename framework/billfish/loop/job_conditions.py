@@ -8,20 +8,30 @@ from billfish.loop.inputs import Source
 from billfish.steering.job import Job
 
 
-def open_conditions(job: Job, sources: Sequence[Source]) -> Conditions:
+def open_conditions(
+    job: Job, sources: Sequence[Source], replayed: Sequence[str] = ()
+) -> Conditions:
+    """Without `sources`, `replayed` are the tags that they would have brought."""
     settings = job.settings.conditions
-    replayed = {
+    recorded = {
         source.file.name: source.provenance.get("globaltags", [])
         for source in (sources if settings.replay else ())
     }
     try:
-        return Conditions(job.globaltags, job.sources, settings.testing_payloads, replayed)
+        return Conditions(
+            job.globaltags, job.sources, settings.testing_payloads, recorded or replayed
+        )
     except BillfishError as error:
         # The tag at fault is the first that the message names; a suggestion comes later.
         named = {str(error).find(repr(tag)): i for i, tag in enumerate(job.settings.globaltags)}
         named.pop(-1, None)
         path = ("globaltags", named[min(named)]) if named else ("conditions",)
         raise job.root.place_of(*path).error(str(error)) from None
+
+
+def declared_payloads(job: Job) -> list[str]:
+    ports = (port for step in job.steps for port in step.processor.ports())
+    return list(dict.fromkeys(name for _, name, port in ports if port.role == "payload"))
 
 
 def check_payloads(job: Job, sources: Sequence[Source], conditions: Conditions) -> None:

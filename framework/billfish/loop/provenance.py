@@ -12,13 +12,14 @@ import pydantic_core
 from billfish.loop.blame import is_own_module
 from billfish.loop.inputs import BadFile, Source
 from billfish.steering.job import Job
+from billfish.steering.nodes import Location
 from billfish.steering.values import plain
 
 if TYPE_CHECKING:
     from billfish.conditions.resolver import Conditions
 
 
-def record_of_setup(job: Job, paths: Sequence[Path]) -> dict[str, Any]:
+def record_of_setup(job: Job, paths: Sequence[Location]) -> dict[str, Any]:
     """To be taken before `begin`, since parameters and source files may change while a job runs.
 
     It has no clock time and no output name, so that equal jobs write equal files.

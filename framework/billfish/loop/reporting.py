@@ -39,17 +39,25 @@ class _JobLog(logging.Handler):
 def job_log(job: Job) -> Iterator[dict[str, int]]:
     """Apply the job's log levels for a while. Yields the running count of warnings and errors."""
     root, handler = logging.getLogger("billfish"), _JobLog()
-    levels = {root: job.settings.log_level} | {
+    root.addHandler(handler)
+    try:
+        with log_levels(job):
+            yield handler.counts
+    finally:
+        root.removeHandler(handler)
+
+
+@contextlib.contextmanager
+def log_levels(job: Job) -> Iterator[None]:
+    levels = {logging.getLogger("billfish"): job.settings.log_level} | {
         logger_of(step.processor.name): step.log_level for step in job.steps if step.log_level
     }
     before = {logger: logger.level for logger in levels}
-    root.addHandler(handler)
     for logger, level in levels.items():
         logger.setLevel(_LEVELS[level])
     try:
-        yield handler.counts
+        yield
     finally:
-        root.removeHandler(handler)
         for logger, number in before.items():
             logger.setLevel(number)
 

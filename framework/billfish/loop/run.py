@@ -9,18 +9,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from billfish.errors import BillfishError
-from billfish.io.base import Writer
-from billfish.io.formats import open_writer
-from billfish.io.output_path import OutputPath
+from billfish.loop.course import Course
 from billfish.loop.dataflow import check_dataflow
 from billfish.loop.event_loop import EventLoop
-from billfish.loop.inputs import Source, open_sources
+from billfish.loop.inputs import Source
 from billfish.loop.job_conditions import check_payloads, open_conditions
+from billfish.loop.outputs import Outputs
+from billfish.loop.parallel.dispatch import Dispatch
+from billfish.loop.parallel.pool import open_pool
 from billfish.loop.paths import input_paths
-from billfish.loop.provenance import processor_files, record_of_setup, record_of_use
+from billfish.loop.provenance import record_of_setup, record_of_use
+from billfish.loop.recorder import Recorder
+from billfish.loop.replay import with_replay_note
 from billfish.loop.reporting import job_log, progress_bar
+from billfish.loop.resume.completed import completed
+from billfish.loop.resume.identity import identity_of
 from billfish.loop.summary import Summary, summarise
+from billfish.loop.survey import open_sources
 from billfish.steering.job import Job, SteeringLike, load_job
 
 PathLike = str | os.PathLike[str]
@@ -42,12 +47,16 @@ def run(
     summary: PathLike | None = None,
     overwrite: bool = False,
     progress: bool = True,
+    workers: int = 1,
+    scheduler: Any = None,
+    resume: bool = False,
 ) -> Summary:
     """Do what `billfish run` does, and return the summary.
 
     `steering` is a path, a shipped name, a `bf.Steering`, a mapping of steering keys or a list of
     processors. `set` holds overrides, as {"Jets.njets": 6} or ["Jets.njets=6"]. `globaltags` go
     before the steering's own; the other arguments replace the steering keys of the same names.
+    `workers` is `-j`, and `scheduler` is a Dask scheduler's address or a `distributed.Client`.
     """
     if input is not None and not isinstance(input, str | os.PathLike):
         input = list(input)
@@ -61,59 +70,64 @@ def run(
         "globaltags": [globaltags] if isinstance(globaltags, str) else list(globaltags),
     }
     job = load_job(steering, set, options, "bf.run")
-    return run_job(job, None if summary is None else Path(summary), overwrite, progress)
+    summary_path = None if summary is None else Path(summary)
+    return run_job(
+        job, summary_path, overwrite, progress, workers=workers, scheduler=scheduler, resume=resume
+    )
 
 
-def run_job(job: Job, summary_path: Path | None, overwrite: bool, progress: bool) -> Summary:
-    """Leaving `resources` discards whatever has not been published, however the job ends."""
+def run_job(
+    job: Job,
+    summary_path: Path | None,
+    overwrite: bool,
+    progress: bool,
+    *,
+    workers: int = 1,
+    scheduler: Any = None,
+    resume: bool = False,
+) -> Summary:
     with job_log(job) as messages, contextlib.ExitStack() as resources:
         paths, lists = input_paths(job)
-        writer, summary_file = _open_outputs(job, summary_path, overwrite, paths + lists, resources)
+        record = record_of_setup(job, paths)
+        if resume and (done := completed(job, record, paths, summary_path, overwrite)):
+            return done
+        outputs = resources.enter_context(Outputs(job, summary_path, overwrite, [*paths, *lists]))
+        pool = open_pool(workers, scheduler, resources)
         sources = open_sources(job, paths, resources)
-        flows = check_dataflow(job, sources)
+        watched = [use for flow in check_dataflow(job, sources) for use in flow.keys.watched]
         conditions = open_conditions(job, sources)
         check_payloads(job, sources, conditions)
+        writer = outputs.writer
         if writer is None and (job.format == "tables" or not paths):
             _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
-        record = record_of_setup(job, paths)
-        loop = EventLoop(job, conditions, writer, [u for f in flows for u in f.keys.watched])
+        loop = EventLoop(job, conditions, writer and Recorder(writer.encoder, writer), watched)
+        course = Course(loop, sources)
+        dispatch = pool and Dispatch(pool, job, course, conditions)
+        identity = identity_of(job, record, sources, conditions) if writer else {}
+        checkpoint = outputs.checkpoint(identity, conditions) if resume else None
         loop.begin()
+        if dispatch:
+            dispatch.have_begun()
+        outputs.start_journal(course, identity, conditions, checkpoint)
+        events_resumed = sum(source.events_read for source in sources)
+        if dispatch:
+            dispatch.start()
         start = time.perf_counter()
-        with progress_bar(sum(source.n_planned for source in sources), progress) as advance:
-            loop.process(sources, advance)
+        total = sum(source.n_planned for source in sources) - events_resumed
+        with progress_bar(total, progress) as course.advance, with_replay_note(job, sources):
+            if dispatch:
+                dispatch.process()
+            course.process_here()
         loop.end()
         _warn_of_repeated_randoms(job, sources)
         record |= record_of_use(sources, conditions)
-        loop.close(record)
-        seconds, output = time.perf_counter() - start, writer and str(job.settings.output)
-        summary = summarise(loop, seconds, output=output, messages=messages, **record)
-        if summary_file is not None:
-            summary.save(summary_file)
+        closing = time.perf_counter()
+        outputs.publish(record)
+        loop.write_seconds += time.perf_counter() - closing
+        more = {"output": writer and str(job.output), "events_resumed": events_resumed}
+        summary = summarise(loop, time.perf_counter() - start, messages=messages, **more, **record)
+        outputs.save(summary)
     return summary
-
-
-def _open_outputs(
-    job: Job, summary: Path | None, overwrite: bool, inputs: list[Path], stack: contextlib.ExitStack
-) -> tuple[Writer | None, OutputPath | None]:
-    settings, writer, summary_file = job.settings, None, None
-    protected = [*inputs, *job.files, *processor_files(job)]
-    if summary is not None:
-        if settings.output is not None and summary.resolve() == settings.output.resolve():
-            raise BillfishError(f"{summary}: the output and the summary need a name each.")
-        summary_file = OutputPath(summary, overwrite, protected, suffix=summary.suffix.lower())
-        stack.callback(summary_file.discard)
-    if settings.output is not None:
-        writer = open_writer(
-            settings.output,
-            format=job.format,
-            tables=settings.tables,
-            aliases=settings.aliases,
-            keep=settings.keep,
-            overwrite=overwrite,
-            inputs=protected,
-        )
-        stack.callback(writer.discard)
-    return writer, summary_file
 
 
 def _warn_of_repeated_randoms(job: Job, sources: Sequence[Source]) -> None:

@@ -1,6 +1,9 @@
 """One processor in the loop: shows it its events, and puts what it wrote into the batch."""
 
 import contextlib
+import fcntl
+import os
+import stat
 import time
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -10,6 +13,7 @@ import numpy as np
 
 from billfish.declarations import Port
 from billfish.errors import BillfishError
+from billfish.loop.blame import mark_events
 from billfish.processor import Processor, tallies_of
 from billfish.store.assembly import assemble, presence
 from billfish.store.batch import Batch
@@ -29,6 +33,8 @@ class Step:
         self.seconds = 0.0
         self.events = 0
         self.skipped = 0
+        #: Whether its `begin` has left a file open for writing, which no second process may share.
+        self.holds_files_open = False
         self._per_event = type(processor).process is not Processor.process
         self._ports = [
             (name, port) for _, name, port in processor.ports() if port.role != "payload"
@@ -36,6 +42,15 @@ class Step:
         self._writes = {name: port for name, port in self._ports if port.role == "writes"}
         #: What the processor is working on, for the note on an error.
         self._event: Event | None = None
+
+    def begin(self) -> None:
+        before = _files_being_written()
+        self.call("begin")
+        self.holds_files_open = bool(_files_being_written() - before)
+
+    def merge(self, other: Processor) -> None:
+        with self._blamed("in merge"):
+            self.processor.merge(other)  # type: ignore[attr-defined]
 
     def call(self, hook: str, *arguments: Any) -> None:
         """Call `begin`, `begin_run`, `end_run` or `end`."""
@@ -48,7 +63,7 @@ class Step:
         start = time.perf_counter()
         positions = np.flatnonzero(chosen)
         numbers = f"{batch.event[0]} to {batch.event[-1]}" if len(batch) else "none"
-        with self._blamed(f"run {batch.run}, events {numbers} of {batch.file.name}"):
+        with self._blamed(f"run {batch.run}, events {numbers} of {batch.file.name}", batch):
             held = [(i, key, i[key].copy()) for i, key in self._declared_keys(batch) if key in i]
             if self._per_event:
                 returned = self._each_event(batch, positions)
@@ -162,7 +177,7 @@ class Step:
         return values
 
     @contextlib.contextmanager
-    def _blamed(self, where: str) -> Iterator[None]:
+    def _blamed(self, where: str, batch: Batch | None = None) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
@@ -171,16 +186,34 @@ class Step:
                     f"run {event.run}, event {event.event} "
                     f"(entry {event.entry} of {event.batch.file.name})"
                 )
-            note = f"Raised by processor {self.processor.name}, {where}."
-            if isinstance(error, Exception):
-                error.add_note(note)
+            raised = error
+            if not isinstance(raised, Exception):
+                # Or sys.exit(0) would end a job that wrote nothing as a success.
+                raised = RuntimeError(
+                    "a processor called sys.exit; event.stop_job() ends a job cleanly"
+                ).with_traceback(error.__traceback__)
+            raised.add_note(f"Raised by processor {self.processor.name}, {where}.")
+            if batch is not None and len(batch):
+                first, last = (event.entry,) * 2 if event else batch.entry[[0, -1]].tolist()
+                mark_events(raised, batch.file.index, range(first, last + 1))
+            if raised is error:
                 raise
-            # Or sys.exit(0) would end a job that wrote nothing as a success.
-            exited = RuntimeError(
-                "a processor called sys.exit; event.stop_job() ends a job cleanly"
-            )
-            exited.add_note(note)
-            raise exited.with_traceback(error.__traceback__) from None
+            raise raised from None
+
+
+def _files_being_written() -> set[int]:
+    found = set()
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        # That of the listing itself is closed by now.
+        with contextlib.suppress(OSError):
+            writes = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+            if (
+                writes
+                and stat.S_ISREG((status := os.fstat(descriptor)).st_mode)
+                and status.st_nlink
+            ):
+                found.add(descriptor)
+    return found
 
 
 def _named(returned: Any, key: str | None) -> Any:

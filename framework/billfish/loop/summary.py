@@ -1,6 +1,7 @@
 """What a job did, for people and as JSON."""
 
 import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from billfish.io.output_path import OutputPath
@@ -20,12 +21,22 @@ class Summary(dict[str, Any]):
             raise AttributeError(key)
         return self[key]
 
+    @classmethod
+    def of_earlier_job(cls, provenance: Mapping[str, Any], output: str) -> "Summary":
+        """For a job that had nothing left to do."""
+        seconds = dict.fromkeys(["loop_seconds", "read_seconds", "write_seconds"], 0.0)
+        nothing = {"events_written": 0, "stopped_by": None, "processors": {}, "messages": {}}
+        resumed = provenance["events_read"]
+        return cls(provenance, output=output, events_resumed=resumed, **seconds, **nothing)
+
     def save(self, output: OutputPath) -> None:
         with output.explained():
             output.file.write(f"{json.dumps(self, indent=2)}\n".encode())
             output.publish()
 
     def __repr__(self) -> str:
+        if not self.loop_seconds:
+            return f"{self.output} already holds the results of {self.events_read:,} events."
         rows = [
             ("(read)", self.events_read, 0, self.read_seconds),
             *((n, p["events"], p["skipped"], p["seconds"]) for n, p in self.processors.items()),

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import itertools
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +15,16 @@ from billfish.declarations import parameter
 from billfish.errors import BillfishError, suggestion
 from billfish.processor import Parameters, Processor
 from billfish.steering.builder import Steering
-from billfish.steering.nodes import Patch, Place, Section, Text, Typed, from_python, is_null
+from billfish.steering.nodes import (
+    Location,
+    Patch,
+    Place,
+    Section,
+    Text,
+    Typed,
+    from_python,
+    is_null,
+)
 from billfish.steering.overrides import apply_override, given_constants, parse_overrides, patched
 from billfish.steering.registry import processor_class, reference_to
 from billfish.steering.settings import LogLevel, Settings
@@ -77,6 +87,13 @@ class Job:
     root: Section
     #: The steering files that were read.
     files: list[Path]
+    #: What follows `billfish run` to set it up again, but for its events and output; None in code.
+    arguments: list[str] | None = None
+
+    @property
+    def output(self) -> Location | None:
+        written = self.root.get("output")
+        return str(written) if "://" in str(written) else self.settings.output
 
     @property
     def has_tables(self) -> bool:
@@ -103,7 +120,9 @@ class Job:
         """The steering with includes, constants, overrides and defaults applied, as JSON data."""
         resolved = plain(self.settings)
         del resolved["constants"]
-        inputs = [self.root.place_of("input", i).path(p) for i, p in enumerate(self.settings.input)]
+        inputs = [
+            self.root.place_of("input", i).location(p) for i, p in enumerate(self.settings.input)
+        ]
         resolved["conditions"]["sources"] = plain(self.sources)
         return resolved | {
             "input": plain(inputs),
@@ -120,6 +139,7 @@ def load_job(
     origin: str = "command line",
 ) -> Job:
     """`options` replace top-level keys, unless None; their globaltags go before the steering's."""
+    overrides = overrides if isinstance(overrides, Mapping | str) else list(overrides)
     parsed = parse_overrides(overrides)
     splice = Splice(_source(steering), given_constants(parsed))
     _check_names([*splice.entries, *(group for group in splice.groups if group.name)])
@@ -138,7 +158,25 @@ def load_job(
     steps = _configured(splice)
     for step in steps:
         step.processor.offer(aliases=settings.aliases)
-    return _with_content(Job(settings, steps, root, splice.files))
+    arguments = _arguments(steering, overrides, given)
+    return _with_content(Job(settings, steps, root, splice.files, arguments))
+
+
+def _arguments(
+    steering: SteeringLike, overrides: Iterable[str] | Mapping[str, Any], options: Mapping[str, Any]
+) -> list[str] | None:
+    if not isinstance(steering, str | os.PathLike):
+        return None
+    if isinstance(overrides, Mapping):
+        overrides = [
+            f"{key}={value if isinstance(value, str | Path) else json.dumps(plain(value))}"
+            for key, value in overrides.items()
+        ]
+    given = [("--set", each) for each in ([overrides] if isinstance(overrides, str) else overrides)]
+    given += [("--globaltag", tag) for tag in options.get("globaltags", ())]
+    given += [("--seed", str(options["seed"]))] if "seed" in options else []
+    given += [("--set", "salvage=true")] if options.get("salvage") else []
+    return [os.fspath(steering), *itertools.chain(*given)]
 
 
 def _with_content(job: Job) -> Job:

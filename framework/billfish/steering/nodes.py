@@ -18,6 +18,9 @@ MAX_DEPTH = 32
 MAX_VALUES = 100_000
 MAX_CHARACTERS = 8 << 20
 
+#: A local file, or a URL.
+Location = Path | str
+
 
 @dataclass(frozen=True)
 class Place:
@@ -33,6 +36,9 @@ class Place:
     def path(self, written: str) -> Path:
         return self.folder / os.path.expanduser(written)
 
+    def location(self, written: str) -> "Location":
+        return str(written) if "://" in written else self.path(written)
+
     def error(self, cause: str) -> BillfishError:
         return BillfishError(f"{self}: {cause}")
 
@@ -47,6 +53,9 @@ class Text(str):
         self = super().__new__(cls, text)
         self.place, self.plain = place, plain
         return self
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return str(self), self.place, self.plain
 
 
 class Typed(Text):

@@ -1,0 +1,130 @@
+"""Packs a job for workers, which may have neither its source files nor its working folder.
+
+Pickles pass only between the processes of one job, and are never stored.
+"""
+
+import importlib
+import importlib.abc
+import importlib.util
+import io
+import pickle
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+import cloudpickle
+
+from billfish.errors import BillfishError
+from billfish.loop.parallel.messages import Setup
+from billfish.loop.recorder import Recorder
+from billfish.loop.user_code import is_users_module, source_files
+from billfish.variables.named import Variable, adopt_variable, all_variables
+
+#: A module's file name and its text.
+Sources = Mapping[str, tuple[str, bytes]]
+
+
+def packed(setup: Setup) -> bytes:
+    processors = [step.processor for step in setup.job.steps]
+    for processor in processors:
+        try:
+            _pickled(processor)
+        except Exception as error:
+            raise BillfishError(
+                f"{processor.name} cannot be sent to workers: {error}. Make such objects in "
+                "begin(self), which each worker calls, or run without -j and --scheduler."
+            ) from None
+    variables = [each for each in all_variables() if is_users_module(_module_of(each[2]))]
+    modules = [cls.__module__ for each in processors for cls in type(each).__mro__]
+    files = source_files([*modules, *(_module_of(each) for *_, each in variables)])
+    # A script's own classes travel by value: importing it would run it.
+    files.pop("__main__", None)
+    sources = {name: (str(path), path.read_bytes()) for name, path in files.items()}
+    sendable = []
+    for variable in variables:
+        # A program may have others than the job uses. One that is missed is reported by name.
+        with suppress(Exception):
+            sendable.append(_pickled(variable))
+    return pickle.dumps((metadata.version("billfish"), sources, sendable, _pickled(setup)))
+
+
+def unpacked(data: bytes) -> Setup:
+    version, sources, variables, setup = pickle.loads(data)
+    if version != (own := metadata.version("billfish")):
+        raise BillfishError(
+            f"a worker has billfish {own}, and this job {version}. Install the same."
+        )
+    _SENT.add(sources)
+    for variable in variables:
+        with suppress(Exception):
+            adopt_variable(*pickle.loads(variable))
+    try:
+        return cast(Setup, pickle.loads(setup))
+    except ImportError as error:
+        raise BillfishError(f"a worker cannot load the job: {error}. Install it there.") from None
+
+
+def _module_of(variable: Variable) -> str:
+    return getattr(variable.compute, "__module__", "")
+
+
+def _pickled(value: Any) -> bytes:
+    _Pickler(buffer := io.BytesIO()).dump(value)
+    return buffer.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Path):
+            return Path, (str(value.absolute()),)
+        if isinstance(value, Recorder):
+            # An instance that an earlier job has used still holds that job's output.
+            return type(None), ()
+        return super().reducer_override(value)
+
+
+class _SentModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+    """Imports the job's source files from the text that came with it."""
+
+    def __init__(self) -> None:
+        self._sources: dict[str, tuple[str, bytes]] = {}
+
+    def add(self, sources: Sources) -> None:
+        # A cluster's worker outlives a job, and may hold an earlier version of a module.
+        if any(self._sources.get(name, source) != source for name, source in sources.items()):
+            for name in self._sources:
+                sys.modules.pop(name, None)
+        self._sources |= sources
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in self._sources:
+            return importlib.util.spec_from_file_location(
+                name, self.get_filename(name), loader=self
+            )
+        # A folder without __init__.py has no file to send.
+        is_folder = any(each.startswith(f"{name}.") for each in self._sources)
+        return ModuleSpec(name, None, is_package=True) if is_folder else None
+
+    def get_filename(self, name: str) -> str:
+        return self._sources[name][0]
+
+    def is_package(self, name: str) -> bool:
+        return Path(self.get_filename(name)).name == "__init__.py"
+
+    def get_data(self, path: str) -> bytes:
+        for file, text in self._sources.values():
+            if file == path:
+                return text
+        return Path(path).read_bytes()
+
+
+_SENT = _SentModules()

@@ -1,0 +1,77 @@
+"""`--resume` of a job that was stopped only after it had published its output, or not at all."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from billfish.errors import BillfishError
+from billfish.io.formats import provenance_of
+from billfish.io.input_path import InputPath
+from billfish.io.output_path import OutputPath
+from billfish.loop.job_conditions import open_conditions
+from billfish.loop.resume.journal import Journal
+from billfish.loop.summary import Summary
+from billfish.steering.job import Job
+from billfish.steering.nodes import Location
+
+_log = logging.getLogger(__name__)
+
+
+def completed(
+    job: Job,
+    setup: Mapping[str, Any],
+    paths: Sequence[Location],
+    summary_path: Path | None,
+    overwrite: bool,
+) -> Summary | None:
+    """A summary if the output exists and this very job has made it; otherwise None."""
+    if job.output is None:
+        raise BillfishError("--resume needs the output of the job to go on with. Give -o FILE.")
+    try:
+        output = InputPath(job.output)
+    except BillfishError:
+        return None
+    try:
+        cause = _difference(job, setup, stored := provenance_of(output), output, paths)
+    except BillfishError:
+        cause = "this job has not made it"
+    if cause and overwrite:
+        return None
+    if cause:
+        raise BillfishError(
+            f"{output}: the output exists, but {cause}. Give --overwrite to replace it."
+        )
+    _log.info("%s is complete already.", output)
+    if isinstance(job.output, Path):
+        # The kill may have come before the journal was removed.
+        path = OutputPath(job.output, True, (), job.output.suffix.lower())
+        try:
+            Journal(path).close(keep=False)
+        finally:
+            path.discard()
+    summary = Summary.of_earlier_job(stored, str(output))
+    if summary_path is not None and not summary_path.exists():
+        summary.save(OutputPath(summary_path, False, (), summary_path.suffix.lower()))
+    return summary
+
+
+def _difference(
+    job: Job,
+    setup: Mapping[str, Any],
+    stored: Mapping[str, Any],
+    output: InputPath,
+    paths: Sequence[Location],
+) -> str | None:
+    if any(stored.get(key) != value for key, value in setup.items()):
+        return "other steering, inputs or code have made it"
+    if isinstance(job.output, Path):
+        for path in paths:
+            if isinstance(path, Path) and os.stat(path).st_mtime_ns > int(output.version):
+                return f"{path} is newer"
+    conditions = open_conditions(job, [], replayed=stored["globaltags"])
+    for payload in stored["payloads"]:
+        if not conditions.holds(payload["name"], payload["checksum"]):
+            return f"the payload {payload['name']} has changed"
+    return None

@@ -1,0 +1,125 @@
+"""Plain values, arrays and accumulators as bytes. Unlike a pickle, reading runs no code."""
+
+import collections
+import json
+import struct
+from collections.abc import Callable, Mapping
+from typing import IO, Any
+
+import deflate
+import numpy as np
+
+from billfish.loop.accumulators import Counter, Histogram
+
+#: The sizes of a record's JSON and of its buffers, and the CRC-32 of both.
+_HEADER = struct.Struct("<QQI")
+_SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_MAPPINGS: dict[str, Callable[[], Any]] = {
+    "dict": dict,
+    "tally": collections.Counter,
+    **{
+        f"default {kind.__name__}": lambda kind=kind: collections.defaultdict(kind)  # type: ignore[misc]
+        for kind in (int, float, list, set, dict, Counter)
+    },
+}
+
+
+class NotPlain(TypeError):
+    """A value that would not come back as it was."""
+
+
+def write_record(file: IO[bytes], value: Any) -> None:
+    packer = _Packer()
+    text = json.dumps(packer.tree(value)).encode()
+    checksum = deflate.crc32(text)
+    for buffer in packer.buffers:
+        checksum = deflate.crc32(buffer, checksum)
+    file.writelines([_HEADER.pack(len(text), packer.size, checksum), text, *packer.buffers])
+
+
+def read_record(file: IO[bytes], end: int) -> Any:
+    """The next record, which lies before byte `end`. Damage raises a ValueError."""
+    header = file.read(_HEADER.size)
+    n_text, n_data, checksum = _HEADER.unpack(header.ljust(_HEADER.size, b"\xff"))
+    if file.tell() + n_text + n_data > end:
+        raise ValueError("a record is cut short")
+    text, data = file.read(n_text), file.read(n_data)
+    if deflate.crc32(data, deflate.crc32(text)) != checksum:
+        raise ValueError("a record fails its checksum")
+    return _value(json.loads(text), data)
+
+
+def is_plain(value: Any) -> bool:
+    try:
+        _Packer().tree(value)
+    except (NotPlain, RecursionError):
+        return False
+    return True
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.buffers: list[bytes | memoryview] = []
+        self.size = 0
+
+    def tree(self, value: Any) -> Any:
+        """JSON data: a scalar stands for itself, and all else is a list that names its kind."""
+        kind = type(value)
+        if value is None or kind in (bool, int, float) or isinstance(value, str):
+            return value
+        if kind is np.ndarray or isinstance(value, np.generic):
+            return self._array(value)
+        if kind in (bytes, bytearray, memoryview):
+            return ["bytes", *self._buffer(memoryview(value).cast("B"))]
+        if kind in _SEQUENCES.values():
+            return [kind.__name__, *map(self.tree, value)]
+        if kind in (Counter, Histogram):
+            return [kind.__name__, self.tree(value.snapshot())]
+        if (name := _mapping_name(value)) in _MAPPINGS:
+            return [name, *([self.tree(k), self.tree(v)] for k, v in value.items())]
+        raise NotPlain(kind.__name__)
+
+    def _array(self, value: np.ndarray | np.generic) -> list[Any]:
+        if value.dtype.kind in "OT":
+            return ["objects", value.shape, *map(self.tree, value.ravel().tolist())]
+        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+        dtype = np.lib.format.dtype_to_descr(value.dtype)
+        kind = "array" if isinstance(value, np.ndarray) else "scalar"
+        return [kind, self.tree(dtype), value.shape, *self._buffer(data)]
+
+    def _buffer(self, data: memoryview) -> tuple[int, int]:
+        self.buffers.append(data)
+        self.size += len(data)
+        return self.size - len(data), self.size
+
+
+def _mapping_name(value: Any) -> str | None:
+    if type(value) is collections.defaultdict:
+        factory = value.default_factory
+        return f"default {factory.__name__}" if isinstance(factory, type) else None
+    names: Mapping[type, str] = {dict: "dict", collections.Counter: "tally"}
+    return names.get(type(value))
+
+
+def _value(tree: Any, data: bytes) -> Any:
+    if not isinstance(tree, list):
+        return tree
+    kind, *items = tree
+    if kind == "bytes":
+        return data[items[0] : items[1]]
+    if kind in ("array", "scalar"):
+        dtype, shape, start, stop = items
+        buffer = bytearray(memoryview(data)[start:stop])
+        array = np.frombuffer(buffer, np.lib.format.descr_to_dtype(_value(dtype, data)))
+        return array.reshape(shape) if kind == "array" else array[0]
+    if kind == "objects":
+        return np.fromiter((_value(item, data) for item in items[1:]), object).reshape(items[0])
+    if kind in _SEQUENCES:
+        return _SEQUENCES[kind](_value(item, data) for item in items)
+    if kind in _MAPPINGS:
+        mapping = _MAPPINGS[kind]()
+        mapping.update({_value(key, data): _value(value, data) for key, value in items})
+        return mapping
+    accumulator = Counter() if kind == "Counter" else Histogram([0, 1])
+    accumulator.restore(_value(items[0], data))
+    return accumulator

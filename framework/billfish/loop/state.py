@@ -1,0 +1,146 @@
+"""Finds what a processor keeps from event to event: its accumulators, and all else that changes."""
+
+import hashlib
+import io
+import logging
+import pickle
+import types
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from billfish.loop.accumulators import Accumulator
+from billfish.loop.blame import is_own_module
+from billfish.loop.user_code import is_users_module
+from billfish.processor import Processor
+
+#: Where an accumulator is: an attribute's name, and then keys and list positions.
+Place = tuple[Any, ...]
+
+#: The name under which `digests` has a processor's class attributes and its module's variables.
+SHARED = "a variable of its class or module"
+
+_BOOKKEEPING = {"_Processor__generator", "draws_random_numbers"}
+#: Objects from these change only their caches, or are the loop's.
+_SERVICES = tuple(
+    f"billfish.{part}" for part in ("conditions", "mva", "variables", "loop.recorder")
+)
+_MAX_DEPTH = 6
+
+
+def accumulators(processor: Processor) -> dict[Place, Accumulator]:
+    """Those among its attributes, and in dicts, lists and tuples there."""
+    found = {id(each): (place, each) for place, each in _within(vars(processor), ())}
+    return dict(found.values())
+
+
+def accumulators_in(values: dict[str, Any]) -> list[Accumulator]:
+    return [each for _, each in _within(values, ())]
+
+
+def _within(value: Any, place: Place) -> Iterator[tuple[Place, Accumulator]]:
+    if isinstance(value, Accumulator):
+        yield place, value
+    elif len(place) < _MAX_DEPTH and isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(item, Accumulator | dict | list | tuple):
+                yield from _within(item, (*place, key))
+    elif len(place) < _MAX_DEPTH and isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            if isinstance(item, Accumulator | dict | list | tuple):
+                # With the length, since a position in a list that grows says nothing elsewhere.
+                yield from _within(item, (*place, (index, len(value))))
+
+
+def merges(processor: Processor) -> bool:
+    return callable(getattr(processor, "merge", None))
+
+
+def attributes(processor: Processor) -> dict[str, Any]:
+    """Those that may be state. A built-in without `merge` has only settings and caches."""
+    if is_own_module(type(processor).__module__) and not merges(processor):
+        return {}
+    # `log` and `counts` are the loop's, unless the class has taken those names.
+    lent = {n for n in ("log", "counts") if getattr(type(processor), n) is getattr(Processor, n)}
+    return {k: v for k, v in vars(processor).items() if k not in _BOOKKEEPING and k not in lent}
+
+
+def digests(processor: Processor, tracked: Collection[Accumulator]) -> dict[str, bytes]:
+    """A digest of each attribute, which changes with all but the content of `tracked`."""
+    known = {id(processor), *map(id, tracked)}
+    found = {name: _digest(value, known) for name, value in attributes(processor).items()}
+    classes = [cls for cls in type(processor).__mro__ if is_users_module(cls.__module__)]
+    return found | {SHARED: _digest(classes, known)} if classes else found
+
+
+def described(attribute: str) -> str:
+    return attribute if attribute == SHARED else f"self.{attribute}"
+
+
+def changed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> list[str]:
+    return [name for name in {**before, **after} if before.get(name) != after.get(name)]
+
+
+def _digest(value: Any, known: set[int]) -> bytes:
+    buffer = io.BytesIO()
+    try:
+        _Describer(buffer, known).dump(value)
+    except RecursionError:
+        # What is too deep to compare counts as changed.
+        return hashlib.sha1(str(id(buffer)).encode() + buffer.getbuffer()).digest()
+    return hashlib.sha1(buffer.getbuffer()).digest()
+
+
+class _Describer(pickle.Pickler):
+    """Describes any object without fail, in bytes that are compared and never loaded."""
+
+    def __init__(self, file: io.BytesIO, known: set[int]) -> None:
+        super().__init__(file, protocol=5)
+        self._known = known
+
+    def reducer_override(self, value: Any) -> Any:
+        if value is str:
+            return NotImplemented
+        label = (str(id(value)),)
+        if id(value) in self._known or isinstance(value, types.ModuleType | logging.Logger):
+            return str, label
+        if isinstance(value, type | types.FunctionType):
+            return str, label, _reach(value) if is_users_module(value.__module__) else None
+        if isinstance(value, io.IOBase):
+            # What is written to a file is state too.
+            return str, label, not value.closed and value.seekable() and value.tell()
+        library = type(value).__module__
+        if library.startswith(_SERVICES) or (callable(value) and not is_users_module(library)):
+            return str, label, _wrapped(value)
+        try:
+            return value.__reduce_ex__(5)
+        except Exception:
+            return str, label, getattr(value, "__dict__", None)
+
+
+def _wrapped(function: Any) -> Any:
+    """What a library's callable leads to: a bound method's object, or a partial's arguments."""
+    if isinstance(function, types.MethodType | types.BuiltinMethodType):
+        return function.__self__, getattr(function, "__func__", None)
+    return getattr(function, "args", None)
+
+
+def _reach(code: type | types.FunctionType) -> Any:
+    """A class's attributes, or the variables that a function can change."""
+    if isinstance(code, type):
+        members = {n: m for n, m in vars(code).items() if not n.startswith(("__", "_abc"))}
+        return {name: getattr(member, "__func__", member) for name, member in members.items()}
+    variables = {n: code.__globals__[n] for n in _names(code.__code__) if n in code.__globals__}
+    # Those of a neighbouring module that it names, as in `totals.count += 1`.
+    for module in [each for each in variables.values() if isinstance(each, types.ModuleType)]:
+        if is_users_module(module.__name__):
+            named = (name for name in _names(code.__code__) if name in vars(module))
+            variables |= {f"{module.__name__}.{name}": vars(module)[name] for name in named}
+    cells = [cell.cell_contents for cell in code.__closure__ or () if cell != types.CellType()]
+    return variables, cells, code.__defaults__, vars(code)
+
+
+def _names(code: types.CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names(constant)
