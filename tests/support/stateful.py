@@ -1,7 +1,6 @@
 """Processors with every kind of state and fault, for the tests of workers and of resuming."""
 
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from support.content import content
 from support.jobs import write_events
 
 import billfish as bf
+from billfish.loop.parallel import shipping
 from billfish.variables import named
 
 SOURCE = '''
@@ -183,7 +183,7 @@ def write_job(folder, *processors, **keys):
 def forget_jobs_afterwards(monkeypatch):
     """Each test has its own copy of SOURCE, which defines a variable."""
     monkeypatch.setitem(named._VARIABLES, "Particle", dict(named._VARIABLES["Particle"]))
-    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    monkeypatch.setattr(shipping._SENT, "_sources", {})
 
 
 def write_inputs(folder):

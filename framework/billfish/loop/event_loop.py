@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from billfish.io.stopwatch import decoding_seconds
 from billfish.loop.keys import KeyUse
 from billfish.loop.recorder import Recorder
 from billfish.loop.step import Step
@@ -69,7 +70,9 @@ class EventLoop:
                 if guard not in holds:
                     holds[guard] = self._cuts[guard].passes(batch, None, return_values)
                 chosen = chosen & holds[guard]
+            decoded = decoding_seconds()
             step.run(batch, chosen, return_values)
+            step.seconds -= self._book_reading_since(decoded)
             skipped.append(before & ~batch.active)
             if (batch.stops_job, batch.end) != end:
                 self._note_stop(step, int(read[batch.end :].sum()))
@@ -130,6 +133,11 @@ class EventLoop:
     def _unseen_keys(self) -> list[tuple[int, KeyUse]]:
         return [each for each in enumerate(self.watched_keys) if each[0] not in self._seen_keys]
 
+    def _book_reading_since(self, decoded: float) -> float:
+        seconds = decoding_seconds() - decoded
+        self.read_seconds += seconds
+        return seconds
+
     def _note_stop(self, step: Step, later_events: int) -> None:
         self.stopped_by = step.processor.name
         _log.info("%s ends the job.", self.stopped_by)
@@ -155,7 +163,7 @@ class EventLoop:
     def _write(self, batch: Batch, return_values: Mapping[str, np.ndarray]) -> None:
         if self.output is None:
             return
-        start = time.perf_counter()
+        start, decoded = time.perf_counter(), decoding_seconds()
         kept = np.flatnonzero(batch.active)
         if len(kept) < len(batch):
             batch = EventSelection(batch, kept).batch
@@ -165,7 +173,7 @@ class EventLoop:
         # A batch with nothing left still tells the writer what columns there are.
         self.output.write(batch, return_values)
         self.events_written += len(kept)
-        self.write_seconds += time.perf_counter() - start
+        self.write_seconds += time.perf_counter() - start - self._book_reading_since(decoded)
 
 
 def _taken(arrays: Mapping[str, np.ndarray], name: str, positions: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from billfish.errors import BillfishError
 from billfish.io.events.schema import type_from
 from billfish.io.events.streams import Stream, Window
 from billfish.io.links import as_subset, to_one
+from billfish.io.stopwatch import decodes
 from billfish.store.collection import Collection, ColumnData
 from billfish.store.extra_info import Masked, OwnExtraInfo
 from billfish.store.jagged import Jagged, list_indices
@@ -68,6 +69,7 @@ class Decoder:
         subset.name = self._manifest.names[number]
         return subset
 
+    @decodes
     def column(self, name: str) -> ColumnData:
         return self.lists(name) if f"items/{name}" in self._manifest.streams else self._window[name]
 
@@ -75,6 +77,7 @@ class Decoder:
         return Jagged(self._window.offsets(name), self._window[f"items/{name}"])
 
     def extra_info(self, owner: str, size: int) -> OwnExtraInfo:
+        @decodes
         def load() -> dict[str, Masked]:
             return {
                 key: (self._window[f"{owner}/info/{key}"], self._window[f"{owner}/has/{key}"])
@@ -83,6 +86,7 @@ class Decoder:
 
         return OwnExtraInfo(size, load)
 
+    @decodes
     def _owner(self, number: int) -> Collection:
         if number not in self._owners:
             key, members = str(number), self._manifest.members
@@ -106,6 +110,7 @@ class Decoder:
         many = isinstance(field, LinkToMany)
         return self._link(f"{number}/link/{name}", owner.event_index, many, kind)
 
+    @decodes
     def _link(self, name: str, events: np.ndarray, many: bool, kind: type[Record]) -> Link:
         """The link whose source rows belong to these `events`."""
         offsets = self._window.offsets(name) if many else None
