@@ -19,6 +19,7 @@ extra_info:
 collections:
   "B+:tag":
     cut: abs(PDG) == 521
+    never_empty: true
     columns: {pdg: PDG}
     extra_info: &inputs
       - decayModeID
@@ -42,5 +43,6 @@ collections:
       - genDecayModeID?
   "B0:tag":
     cut: abs(PDG) == 511
+    never_empty: true
     columns: {pdg: PDG}
     extra_info: *inputs

@@ -9,13 +9,13 @@ from billfish_processors.upsilon.mode_selector.training import Collector, train_
 
 
 def toy_event(random, category, sign=None, Mbc=5.28):
-    """Both B types have candidates of any sigProb. Only the true one has a good ΔE."""
+    """Both B types have candidates of any sigProb. Only the true one has a good daughter."""
     sign, true = sign or random.choice([1, -1]), (511, 521, np.nan)[category]
     candidates = []
     for pdg in (521, 511):
         for mode in range(2):
             signal = pdg == true and mode == 1
-            inputs = {"isSignal": signal, "deltaE": 0.0 if signal else -0.12, "Mbc": Mbc}
+            inputs = {"isSignal": signal, "Bdaughter_sigProb": 0.9 if signal else 0.1, "Mbc": Mbc}
             inputs |= {"mostcommonBTagPDG": sign * true, "mostcommonBTagIndex": 1}
             inputs |= {"mostcommonBTagDeltaP": 0.5, "isContinuumEvent": category == 2}
             candidates.append((sign * pdg, mode, random.uniform(0.002, 0.02), inputs))
@@ -32,7 +32,7 @@ def examples():
 @pytest.fixture(scope="module")
 def trained(examples, tmp_path_factory):
     folder, paths = tmp_path_factory.mktemp("networks"), {}
-    for architecture, epochs in (("shared", 3), ("dense", 16)):
+    for architecture, epochs in (("shared", 3), ("dense", 12)):
         files = train_pair(examples, 1, architecture, epochs, 1.0, False, "toy")
         paths[architecture] = {}
         for key, file in zip(("cat_model_path", "main_model_path"), files.values(), strict=True):
