@@ -27,7 +27,8 @@ def install(*types: type[Record], **computes: Compute) -> None:
     They give way to all other meanings of their names, so no package changes what an expression
     meant without it.
     """
-    for owner in [each.__name__ for each in types] or [None]:
+    names: list[str | None] = [each.__name__ for each in types]
+    for owner in names or [None]:
         _INSTALLED.setdefault(owner, {}).update(computes)
 
 

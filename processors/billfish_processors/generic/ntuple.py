@@ -7,8 +7,6 @@ from billfish.variables.tables import IDENTITY, Columns, TableSpec, table_rows
 from billfish_processors.generic.base import ExpressionProcessor
 
 _CANDIDATE_COLUMNS = ("candidate", "ncandidates")
-#: Spaces out the events' numbers, so that each row draws its own random number.
-_ROWS_PER_EVENT = np.uint64(2**24)
 
 
 class Ntuple(ExpressionProcessor):
@@ -53,7 +51,7 @@ class Ntuple(ExpressionProcessor):
             self._number_candidates(columns, batch[self.collection], keep)
         if self.prescale:
             factors = self._factors(batch, keep)
-            keep = keep & (self._uniform(batch, columns["event"]) * factors < 1)
+            keep = keep & (self._uniform(batch, self.collection) * factors < 1)
             columns["weight"] = columns["weight"] * factors
         self.counts["rows"] += int(keep.sum())
         if self.output is not None:
@@ -75,9 +73,3 @@ class Ntuple(ExpressionProcessor):
         if len(bad := factors[~(np.isfinite(factors) & (factors >= 1))]):
             raise bf.BillfishError(f"{self.name}: prescale must be 1 or more, but gave {bad[0]}.")
         return factors
-
-    def _uniform(self, batch: bf.Batch, events: np.ndarray) -> np.ndarray:
-        rows = events.astype(np.uint64) * _ROWS_PER_EVENT
-        if self.collection is not None:
-            rows += batch[self.collection].index_in_event.astype(np.uint64)
-        return (self.seeds(batch.experiment, batch.run, rows) >> np.uint64(11)) / 2**53

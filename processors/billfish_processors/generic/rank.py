@@ -16,8 +16,11 @@ class Rank(ExpressionProcessor):
     """Rank each event's objects from 1 by a variable. Ties keep their order, and NaN comes last."""
 
     collection: bf.Reads = bf.reads(..., None, "The objects to rank, of any type.")
-    by: str = bf.parameter(..., "The variable to rank by.", min_length=1)
-    order: Literal["highest", "lowest"] = bf.parameter("highest", "Which value has rank 1.")
+    by: str | None = bf.parameter(None, "The variable to rank by.", min_length=1)
+    order: Literal["highest", "lowest", "random"] = bf.parameter(
+        "highest", "Which value has rank 1. A random order takes no variable."
+    )
+    cut: str = bf.parameter("", "Only objects that pass get a rank, and can be selected.")
     key: str | None = bf.parameter(
         None, "The ExtraInfo key of the rank; by default E_rank for the variable E.", min_length=1
     )
@@ -29,25 +32,29 @@ class Rank(ExpressionProcessor):
 
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
+        if (self.by is None) != (self.order == "random"):
+            raise bf.BillfishError(f"{self.name}: give either by, a variable, or order: random.")
         if self.best is not None and self.selected is None:
             raise bf.BillfishError(f"{self.name}: best needs selected, a name for the new list.")
 
     @property
     def _key(self) -> str:
-        return self.key or f"{column_name(self.by)}_rank"
+        return self.key or f"{column_name(self.by or 'random')}_rank"
 
     def ports(self) -> list[tuple[str, str, Port]]:
-        sets = {self._key: f"The rank by {self.by}, from 1."}
+        sets = {self._key: f"The rank by {self.by or 'chance'}, from 1."}
         return [
             (parameter, name, replace(port, sets=sets) if parameter == "collection" else port)
             for parameter, name, port in super().ports()
         ]
 
     def expressions(self) -> list[tuple[str, str, str | None]]:
-        return [("by", self.by, self.collection)]
+        return [("by", self.by or "", self.collection), ("cut", self.cut, self.collection)]
 
     def process_batch(self, batch: bf.Batch) -> None:
-        objects, values = batch[self.collection], self._numbers("by", batch)
+        values = self._numbers("by", batch) if self.by else self._uniform(batch, self.collection)
+        passing = self._passing(batch)
+        objects, values = batch[self.collection].select(passing), values[passing]
         values = -values if self.order == "highest" else values
         rows = np.lexsort((values, objects.event_index))
         ranks = objects.index_in_event + 1

@@ -6,6 +6,7 @@ import uproot
 import billfish as bf
 from billfish.store import types
 from billfish.variables.functions import FUNCTIONS
+from billfish.variables.installed import installed_for
 from billfish.variables.named import variables_of
 from billfish.variables.parser import STANDARD_ALIASES
 
@@ -19,8 +20,12 @@ def first_block(page):
 
 def test_the_manual_names_every_function_and_variable():
     kinds = (None, types.Particle, types.Track, types.Vertex, types.Cluster)
-    names = {*FUNCTIONS, *STANDARD_ALIASES, *(n for kind in kinds for n in variables_of(kind))}
-    assert names <= set(re.findall(r"`(\w+)", (DOCS / "variables.md").read_text("utf-8")))
+    names = {name for kind in kinds for name in (*variables_of(kind), *installed_for(kind))}
+    pages = "variables.md", "b-physics-variables.md", "rest-of-event.md"
+    text = "".join((DOCS / page).read_text("utf-8") for page in pages)
+    # A numbered family is listed by its first member.
+    numbered = {name for name in names if re.fullmatch(r"(foxWolframR|\w+Thrust)\d", name)}
+    assert {*FUNCTIONS, *STANDARD_ALIASES, *names} - numbered <= set(re.findall(r"`(\w+)", text))
 
 
 def test_the_examples_select_the_same_kind_of_jet(shared, tmp_path, monkeypatch):

@@ -104,7 +104,7 @@ def test_return_values_by_name_and_key():
         (bf.Record, "enrgy", "Did you mean 'energy'"),
         (None, "px > 0", "an event has no variable 'px'"),
         (None, "extraInfo(BTag)", "is about an object"),
-        (None, "countInList(Jets, d0 > 0)", "Particle has no variable 'd0'"),
+        (None, "countInList(Jets, ndf > 0)", "Particle has no variable 'ndf'"),
     ],
 )
 def test_mistakes_are_found_without_data(of, text, cause):

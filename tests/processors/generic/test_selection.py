@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import billfish as bf
 from billfish_processors.generic.filter import Filter
+from billfish_processors.generic.merge import Merge
 from billfish_processors.generic.rank import Rank
 from billfish_processors.generic.select import Select
 
@@ -40,8 +41,8 @@ def test_select_makes_a_subset_and_counts_it():
 
 def test_a_subset_keeps_its_type_for_the_checks():
     first = Select(collection="Particles", selected="Hard", cut="E > 1")
-    second = Select("Again", collection="Hard", selected="Harder", cut="d0 > 1")
-    with pytest.raises(bf.BillfishError, match="Again.cut: Particle has no variable 'd0'"):
+    second = Select("Again", collection="Hard", selected="Harder", cut="ndf > 1")
+    with pytest.raises(bf.BillfishError, match="Again.cut: Particle has no variable 'ndf'"):
         bf.testing.run([first, second], events_of([2]))
 
 
@@ -93,3 +94,40 @@ def test_a_second_ranking_does_not_replace_the_first_unless_asked():
     with pytest.raises(bf.BillfishError, match="Up: .*other ranks as 'E_rank'"):
         ranks()
     assert (ranks(key="Up"), ranks(key="E_rank")) == ([2, 1], [1, 2])
+
+
+def test_only_objects_that_pass_the_cut_are_ranked():
+    processor = Rank(collection="Particles", by="E", cut="E < 8", selected="Best", best=2)
+    result = bf.testing.run(processor, events_of([9, 2, 3, 5], [9]))
+    assert [p.extra_info.get("E_rank") for p in result.events[0]["Particles"]] == [None, 3, 2, 1]
+    assert energies(result, "Best") == [[5, 3], []]
+
+
+def test_a_random_best_candidate_is_fair_and_follows_the_seed():
+    def chosen(seed):
+        processor = Rank(collection="Particles", order="random", selected="Best", best=1)
+        return energies(bf.testing.run(processor, events_of(*[[0, 1, 2]] * 600), seed=seed), "Best")
+
+    assert chosen(1) == chosen(1) != chosen(2)
+    assert np.all(
+        abs(np.bincount(np.ravel(chosen(1)).astype(int)) - 200) < 4 * np.sqrt(600 * 2 / 9)
+    )
+
+
+@pytest.mark.parametrize("parameters", [{}, {"by": "E", "order": "random"}])
+def test_a_rank_needs_a_variable_or_chance(parameters):
+    with pytest.raises(bf.BillfishError, match="either by"):
+        Rank(collection="Particles", **parameters)
+
+
+def test_merge_lists_each_object_once_and_shares_extra_info():
+    processors = [
+        Select("Hard", collection="Particles", selected="Hard", cut="E > 4"),
+        Merge(collections=["Hard", "Others", "Particles"], merged="All"),
+        Rank(collection="All", by="E"),
+    ]
+    events = [event | {"Others": [bf.Particle.new(energy=6)]} for event in events_of([1, 7, 5], [])]
+    result = bf.testing.run(processors, events)
+    assert energies(result, "All") == [[7, 5, 6, 1], [6]]
+    assert result.returned("Merge") == [4, 1]
+    assert ranks(result) == [[4, 1, 3], []]

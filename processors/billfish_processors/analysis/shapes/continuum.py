@@ -10,7 +10,7 @@ from billfish.declarations import Port
 from billfish.variables.frames import FOUR_MOMENTUM
 from billfish_processors.analysis.candidates.family import final_state
 from billfish_processors.analysis.cms import NEEDS_BEAMS, in_cms, sqrt_s
-from billfish_processors.analysis.nominal import species_values
+from billfish_processors.analysis.columns import species_values
 from billfish_processors.analysis.rest_of_event import rest_of
 from billfish_processors.analysis.shapes.event_shape import CROWDED
 

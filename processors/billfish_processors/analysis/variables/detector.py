@@ -42,7 +42,8 @@ def _column(name: str) -> Compute:
 
 
 def _of_track(name: str) -> Compute:
-    return lambda scope: variables_of(bf.Track)[name].compute(scope.objects, scope.batch)
+    compute = variables_of(bf.Track)[name].compute
+    return lambda scope: np.asarray(compute(scope.objects, scope.batch))
 
 
 def _hits(name: str) -> Compute:

@@ -5,7 +5,7 @@ import numpy as np
 import billfish as bf
 from billfish.variables.frames import FOUR_MOMENTUM, in_laboratory, to_rest_frame
 from billfish.variables.scope import Scope
-from billfish_processors.analysis.nominal import species_values
+from billfish_processors.analysis.columns import species_values
 from billfish_processors.upsilon.beams import TOTAL_KEYS
 
 

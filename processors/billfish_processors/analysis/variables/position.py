@@ -8,6 +8,7 @@ import billfish as bf
 from billfish.variables.functions import add_functions
 from billfish.variables.installed import install
 from billfish.variables.scope import Scope
+from billfish_processors.analysis.columns import candidate_column
 from billfish_processors.analysis.variables.detector import own, through_own
 from billfish_processors.analysis.variables.four_vectors import (
     cos_between,
@@ -27,18 +28,12 @@ def _spot(scope: Scope) -> np.ndarray:
     return np.column_stack([scope.needed_of_event(key) for key in SPOT_KEYS])
 
 
-def _fitted(particles: bf.Collection, column: str, width: int) -> np.ndarray:
-    """Only the candidates of particle lists have a vertex of their own."""
-    has_vertex = "vertex_covariance" in particles.type.fields
-    return particles[column] if has_vertex else np.full((len(particles), width), np.nan)
-
-
 def _vertex(particles: bf.Collection) -> np.ndarray:
-    return _fitted(particles, "vertex", 3)
+    return candidate_column(particles, "vertex")
 
 
 def _variance_along(particles: bf.Collection, directions: np.ndarray) -> np.ndarray:
-    covariance = _fitted(particles, "vertex_covariance", 6)[:, _SQUARE]
+    covariance = candidate_column(particles, "vertex_covariance")[:, _SQUARE]
     return np.einsum("ni,nij,nj->n", directions, covariance, directions)
 
 
@@ -50,7 +45,7 @@ def _displacement(scope: Scope) -> np.ndarray:
 
     if issubclass(objects.type, bf.Track):
         return closest_points(objects, np.arange(len(objects)), spot) - spot
-    track, points = own(objects, "tracks"), _vertex(objects).copy()
+    track, points = own(objects, "tracks"), _vertex(objects)
     charged = track.rows >= 0
     points[charged] = closest_points(track.target, track.rows[charged], spot[charged])
     return points - spot

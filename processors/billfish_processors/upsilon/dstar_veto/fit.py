@@ -33,9 +33,10 @@ def fit_probabilities_of(
         tracks = collection_of(
             pions.records, len(batch), source_links(particles, pions.made_of[:, 0])
         )
-        parts.append(_vertices(mesons, tracks, batch, counts))
+        vertices, has_line = _vertices(mesons, tracks, batch, counts)
+        parts.append(vertices)
         # A D with fewer than two tracks has no flight line for the pion to meet.
-        succeeded &= (parts[-1]["ndf"] > 0) | np.isnan(constrained["vertex"][:, 0])
+        succeeded &= (vertices["ndf"] > 0) | ~has_line
     for part in parts:
         whole["chi2"] += np.where(part["ndf"] > 0, part["chi2"], 0)
         whole["ndf"] += part["ndf"]
@@ -44,10 +45,13 @@ def fit_probabilities_of(
 
 def _vertices(
     mesons: bf.Collection, pions: bf.Collection, batch: bf.Batch, counts: Counter[str]
-) -> np.ndarray:
+) -> tuple[np.ndarray, np.ndarray]:
+    """The fitted pairs, and whether each meson has a flight line."""
     both = union([mesons, pions])
     rows = np.column_stack([both.rows_of(mesons), both.rows_of(pions)]).ravel()
     daughters = bf.Link(both, rows, np.arange(0, len(rows) + 1, 2))
     dstars = bf.Collection(Candidate, mesons.offsets, links={"daughters": daughters})
     family = Family([dstars])
-    return fit_trees(family, table_of(family), family.members(dstars), batch, counts)
+    table = table_of(family)
+    fitted = fit_trees(family, table, family.members(dstars), batch, counts)
+    return fitted, table["line"][family.members(mesons)] >= 0

@@ -118,5 +118,5 @@ class DstarVeto(bf.KernelProcessor):
             matched[rows] = True
         return matched
 
-    def _passing(self, cut: str, batch: bf.Batch, particles: bf.Collection) -> bf.Collection:
+    def _passing(self, cut: str, batch: bf.Batch, particles: bf.Collection) -> bf.Subset:
         return particles.select(self._cuts[cut].passes(batch, particles))

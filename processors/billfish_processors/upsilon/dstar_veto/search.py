@@ -12,6 +12,7 @@ from billfish_processors.analysis.candidates.family import final_state
 from billfish_processors.analysis.candidates.model import MOMENTUM
 from billfish_processors.analysis.candidates.tables import event_offsets
 from billfish_processors.analysis.cms import in_cms
+from billfish_processors.analysis.columns import candidate_column
 from billfish_processors.analysis.decays.species import species_of
 from billfish_processors.analysis.variables.four_vectors import mass, size
 from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions, four_momenta
@@ -54,10 +55,9 @@ class Search:
         link = candidates.link("daughters")
         assert link.offsets is not None
         self._mesons = link.target.subset(link.nth(0).rows, candidates.offsets)
-        self._flavour = np.sign(self._mesons["pdg"])
-        if "unflavoured" in self._mesons.type.fields:
-            # The D of a B is an anti-D, where its own daughters do not tell.
-            np.copyto(self._flavour, -np.sign(candidates["pdg"]), where=self._mesons["unflavoured"])
+        # The D of a B is an anti-D, where its own daughters do not tell.
+        unflavoured = candidate_column(self._mesons, "unflavoured")
+        self._flavour = np.sign(np.where(unflavoured, -candidates["pdg"], self._mesons["pdg"]))
 
         daughters = link.target.subset(link.rows, link.offsets[candidates.offsets])
         used = final_state(daughters, particles)

@@ -63,8 +63,8 @@ class SoftPions:
         pairs = pairs[(_PI0_MASSES[0] < masses) & (masses < _PI0_MASSES[1])]
 
         hypotheses = Hypotheses(photons)
-        halves = (hypotheses.records(species_of(PHOTON), rows.copy()) for rows in pairs.T)
-        fitted = mass_fitted_sums(*halves, pdg=111)
+        one, other = (hypotheses.records(species_of(PHOTON), rows.copy()) for rows in pairs.T)
+        fitted = mass_fitted_sums(one, other, 111)
         momentum = size(in_cms(four_momenta(fitted), fitted["event"], batch))
         keep = (fitted["ndf"] > 0) & (momentum < _HIGHEST_CMS_MOMENTUM)
         return cls(fitted[keep], particles.rows_of(photons)[pairs[keep]])
