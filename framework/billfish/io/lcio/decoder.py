@@ -13,6 +13,7 @@ from billfish.io.lcio.objects import BUILDERS, Builder
 from billfish.io.lcio.parameters import parameters_of
 from billfish.io.lcio.pointers import Tagged, resolve
 from billfish.io.links import as_subset, grouped
+from billfish.io.stopwatch import decodes
 from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged, list_indices
 from billfish.store.link import Link
@@ -45,6 +46,7 @@ class Decoder:
         """A collection's parameters in each event, found without decoding its objects."""
         return parameters_of(self.blocks.parse(name, layouts.COLLECTION_PARAMETERS))
 
+    @decodes
     def collection(self, name: str) -> Collection:
         fields = self.fields(name)
         if not fields.positions("members").any():

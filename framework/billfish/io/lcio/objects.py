@@ -11,6 +11,7 @@ from billfish.io.lcio.layouts import LAYOUTS
 from billfish.io.lcio.particle_ids import named_results, parallel_results
 from billfish.io.lcio.pointers import Tagged, resolve
 from billfish.io.links import grouped, to_many, to_one
+from billfish.io.stopwatch import decodes
 from billfish.store import types
 from billfish.store.collection import Collection
 from billfish.store.extra_info import Masked, OwnExtraInfo
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
     from billfish.io.lcio.decoder import Decoder
 
 Makers = dict[str, Callable[[], Any]]
+
+
+def _timed(makers: Makers) -> Makers:
+    return {name: decodes(make) for name, make in makers.items()}
 
 
 class Builder:
@@ -38,11 +43,11 @@ class Builder:
         self.collection = Collection(
             self.type,
             self.offsets,
-            self.columns(),
-            self.links(),
+            _timed(self.columns()),
+            _timed(self.links()),
             present=self.fields.present,
             parameters=self.decoder.survey.parameters(self.name),
-            extra_info=OwnExtraInfo(self.offsets.item(-1), self.extra_info),
+            extra_info=OwnExtraInfo(self.offsets.item(-1), decodes(self.extra_info)),
         )
         return self.collection
 
@@ -81,7 +86,7 @@ class Builder:
     ) -> Link:
         """The link to objects that are stored inside ours, as a collection without a name."""
         offsets = self.fields.offsets(loop)
-        columns = self._stored_columns(kind, prefix) | columns
+        columns = _timed(self._stored_columns(kind, prefix) | columns)
         inner = Collection(kind, offsets[self.offsets], columns, links, present=self.fields.present)
         return Link(inner, np.arange(offsets[-1]), offsets)
 

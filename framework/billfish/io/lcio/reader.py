@@ -21,6 +21,7 @@ from billfish.io.lcio.salvage import salvaged
 from billfish.io.lcio.survey import Survey
 from billfish.io.options import ReadOptions
 from billfish.io.parameters import prefixed
+from billfish.io.stopwatch import decodes
 from billfish.store.batch import Batch, InputFile
 from billfish.store.jagged import Jagged
 from billfish.store.lazy import Deferred
@@ -106,6 +107,7 @@ class LcioReader(Reader):
                 ", ".join(map(repr, unread)),
             )
 
+    @decodes
     def _parameters(self, decoder: Decoder, entries: range) -> Parameters:
         headers = self._index.headers(entries)
         header: Parameters = {

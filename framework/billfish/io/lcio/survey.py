@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sized
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,7 +49,7 @@ class Survey:
     def samples(self, name: str) -> Iterator[Decoder]:
         """The file in growing pieces, from the first event that has this collection."""
         pieces = self.index.pieces_from(self.index.first_entry[name])
-        return (Decoder(self, entries) for entries in pieces)
+        return (_sample(self, entries) for entries in pieces)
 
     def relation_ends(self, name: str) -> dict[str, type[Record]]:
         """The types that a relation says it joins; Record where it does not say."""
@@ -66,9 +66,8 @@ class Survey:
 
     def _parameters(self, name: str) -> dict[str, list[Any]]:
         """A collection's parameters in the first event that has it."""
-        entry = self.index.first_entry[name]
-        stored = Decoder(self, range(entry, entry + 1)).parameters(name)
-        return {key: values().values.tolist() for key, values in stored.items()}
+        stored = next(self.samples(name)).parameters(name)
+        return {key: found for key, values in stored.items() if (found := values().row(0))}
 
     def _hit_order(self, name: str) -> hit_counts.HitOrder:
         if own_forms.ILD_HIT_ORDER in self.parameters(name):
@@ -164,6 +163,12 @@ class Survey:
                         return name, target
                 break
         return ("RecoMCTruthLink" if "RecoMCTruthLink" in names else None), None
+
+
+@lru_cache(maxsize=3)
+def _sample(survey: Survey, entries: range) -> Decoder:
+    """Most questions ask of the same events. One cache serves all files, to bound its memory."""
+    return Decoder(survey, entries)
 
 
 def _starts_from(relation: Collection, objects: Collection) -> bool:

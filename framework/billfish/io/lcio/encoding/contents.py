@@ -56,6 +56,12 @@ class Contents:
         self.names[collection] = self._free(name)
         self.queue.append(collection)
 
+    def add_companion(self, collection: Collection, of: str, suffix: str) -> None:
+        """It is kept with the collection that it belongs to, unless a later rule drops it."""
+        collection.name = of + suffix
+        if self._rules.keeps(collection.name, of) or not self._rules.keeps(of):
+            self.add(collection, collection.name)
+
     def carried_name(self, owner: Collection) -> str | None:
         """The name that a collection has in the LCIO input, if it is from there."""
         if self._carried and owner.name in self._carried.index.types and not self._written(owner):
@@ -80,16 +86,7 @@ class Contents:
         aliases = [
             a for a, real in batch.aliases.items() if real == name and a not in batch.written
         ]
-        return self._rules.keeps(self._output_name(name), *aliases) or any(
-            name == stem + suffix and self._holds_vertices(stem) and self._keeps_input(stem)
-            for suffix in _COMPANIONS[1:]
-            for stem in [name.removesuffix(suffix)]
-        )
-
-    def _holds_vertices(self, name: str) -> bool:
-        if self._carried:
-            return self._carried.index.lcio_types.get(name) == "Vertex"
-        return name in self._batch.inputs and is_kind_of(self._batch.inputs[name].type, "Vertex")
+        return self._rules.keeps(self._output_name(name), *aliases)
 
     def _output_name(self, name: str) -> str:
         return self._unshadowed(name, self._inputs) if name in self._shadowed else name

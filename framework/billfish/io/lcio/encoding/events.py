@@ -101,21 +101,23 @@ class EventBlocks:
         self._add_block(owner, values, fields.flags, parameters)
 
     def _add_vertex_companions(self, fields: ObjectFields, name: str) -> None:
+        """Vertices that once came from LCIO have theirs, or no tracks to make them of."""
         vertices, batch = fields.owner, self._batch
-        if vertices in self._contents.input_names and name + own_forms.PARTICLES_SUFFIX in batch:
+        only_tracks = (vertices.link("tracks").counts > 0) & (vertices.link("particle").rows < 0)
+        if "particle" in vertices.stored_links and not only_tracks.any():
             return
-        if "tracks" in vertices.stored_links and not vertices.link("particle").counts.any():
-            known = "Particles" in batch and is_kind_of(batch["Particles"].type, "Particle")
-            source = batch["Particles"] if known else Collection.absent(Particle, len(batch))
-            particles = companions.vertex_particles(vertices, source)
-            self._contents.add(particles, name + own_forms.PARTICLES_SUFFIX)
-            fields.add_link("particle", Link(particles, np.arange(len(vertices))))
-            if "jet" in vertices.stored_links:
-                self._contents.add(companions.jet_relation(vertices), name + own_forms.JETS_SUFFIX)
+        known = "Particles" in batch and is_kind_of(batch["Particles"].type, "Particle")
+        source = batch["Particles"] if known else Collection.absent(Particle, len(batch))
+        particles = companions.vertex_particles(vertices, source)
+        self._contents.add_companion(particles, name, own_forms.PARTICLES_SUFFIX)
+        fields.add_link("particle", Link(particles, np.arange(len(vertices))))
+        if "jet" in vertices.stored_links:
+            relation = companions.jet_relation(vertices)
+            self._contents.add_companion(relation, name, own_forms.JETS_SUFFIX)
 
     def _add_vectors(self, owner: Collection, name: str, results: Results) -> None:
         vectors = companions.result_vectors(owner.offsets, owner.present, results)
-        self._contents.add(vectors, name + own_forms.EXTRA_INFO_SUFFIX)
+        self._contents.add_companion(vectors, name, own_forms.EXTRA_INFO_SUFFIX)
 
     def _parameters(self, collection: Collection) -> dict[str, Jagged]:
         """Each event's own, where the input has them."""

@@ -48,7 +48,7 @@ class ObjectFields:
         self.flags = sum(1 << bit for bit in _FULL_FLAGS.get(name, ()))
         self.parameters: dict[str, list[Any]] = {}
         self.values: Values = {"objects": owner.offsets}
-        self._add_stored(owner, self.type, "", slice(None))
+        self._add_stored(owner, self.type, "", None)
         for kind, complete in _COMPLETIONS.items():
             if issubclass(self.type, kind):
                 complete(self)
@@ -69,21 +69,14 @@ class ObjectFields:
             )
 
     def _add_stored(
-        self, objects: Collection, kind: type[Record], prefix: str, rows: np.ndarray | slice
+        self, objects: Collection, kind: type[Record], prefix: str, rows: np.ndarray | None
     ) -> None:
-        """Every field that the layout names as our type does, for these rows."""
-        wanted = [name for name in kind.fields if prefix + name in self.layout.formats]
-        for name in wanted:
+        """Every field that the layout names as our type does, for these rows or all."""
+        for name in (name for name in kind.fields if prefix + name in self.layout.formats):
             if name in objects.stored_columns:
-                data = objects[name]
-                is_picked = isinstance(data, Jagged) and isinstance(rows, np.ndarray)
-                whole = isinstance(rows, slice)
-                self.values[prefix + name] = (
-                    data if whole else data.take(rows) if is_picked else data[rows]
-                )
+                self.values[prefix + name] = _taken(objects[name], rows)
             elif name in objects.stored_links and name not in _SPECIAL_LINKS:
-                link = objects.link(name)
-                self.add_link(prefix + name, link if isinstance(rows, slice) else link.take(rows))
+                self.add_link(prefix + name, _taken(objects.link(name), rows))
 
     def _embed(self, name: str, kind: type[Record], prefix: str) -> Link:
         link = self.owner.link(name)
@@ -109,11 +102,12 @@ class ObjectFields:
         self.values["simulator_status"] = status | ends * _HAS_ENDPOINT
 
     def _track(self) -> None:
-        """A track without states of its own gets one at the interaction point."""
+        """A track with a helix but no states gets one at the interaction point."""
         tracks, states = self.owner, self.owner.link("states")
-        bare = np.flatnonzero(states.counts == 0)
+        is_bare = (states.counts == 0) & ~np.isnan(tracks["d0"])
+        bare = np.flatnonzero(is_bare)
         order = np.argsort(np.append(states.sources, bare), kind="stable")
-        self.values["states"] = offsets_from_counts(np.maximum(states.counts, 1))
+        self.values["states"] = offsets_from_counts(states.counts + is_bare)
         own = {name: tracks[name][bare] for name in types.Helix.fields}
         if "reference_point" not in tracks.stored_columns:
             own["reference_point"] = np.zeros((len(bare), 3))
@@ -169,6 +163,12 @@ class ObjectFields:
 
     def _contributions(self) -> None:
         self._embed("contributions", hits.HitContribution, "step_")
+
+
+def _taken(data: Any, rows: np.ndarray | None) -> Any:
+    if rows is None:
+        return data
+    return data[rows] if isinstance(data, np.ndarray) else data.take(rows)
 
 
 def _scalars(kind: type[Record]) -> list[str]:

@@ -32,8 +32,8 @@ def of_integers(values: ArrayLike) -> Jagged:
 
 
 def of_texts(texts: Sequence[str] | np.ndarray) -> Jagged:
-    codes: dict[str, int] = {}
-    index = np.array([codes.setdefault(text, len(codes)) for text in texts], np.int64)
+    codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    index = np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts))
     distinct = [text_bytes(text) for text in codes]
     offsets = offsets_from_counts([len(each) // 4 for each in distinct])
     return picked(Jagged(offsets, np.frombuffer(b"".join(distinct), ">i4").astype(np.int32)), index)
