@@ -1,6 +1,6 @@
 """From collections to tables of CANDIDATE records, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -101,7 +101,7 @@ def source_links(particles: bf.Collection, rows: np.ndarray) -> dict[str, bf.Lin
 
 
 def collection_of(
-    records: np.ndarray, n_events: int, links: Mapping[str, bf.Link]
+    records: np.ndarray, n_events: int, links: Mapping[str, bf.Link | Callable[[], bf.Link]]
 ) -> bf.Collection:
     """Candidates from records that are in the order of their events."""
     columns = {name: records[name].copy() for name in _SHARED}

@@ -28,8 +28,13 @@ class Hypotheses:
             axis=1
         )
 
+    @property
+    def has_errors(self) -> np.ndarray:
+        """Whether each particle's track or cluster gives all that its covariance needs."""
+        return np.isfinite(self._errors).all(axis=1)
+
     def rows_for(self, species: Species) -> np.ndarray:
-        """A charged species takes every particle of unit charge, a neutral one those of its code."""
+        """A charged species takes all of unit charge, and a neutral one those of its code."""
         if species.charge:
             fits = np.abs(self.particles["charge"]) == 1
         else:
@@ -52,7 +57,7 @@ class Hypotheses:
 
     def _note_tracks(self, particles: np.ndarray) -> None:
         tracks, rows = self.track.target, self.track.rows[particles]
-        self._errors[particles, 0] = tracks["omega"][rows]
+        self._errors[particles, 0], self._errors[particles, 7] = tracks["omega"][rows], 0.0
         self._errors[particles, 1:7] = tracks["covariance"][rows[:, None], _DIRECTION_ELEMENTS]
 
     def _note_clusters(self, particles: np.ndarray) -> None:

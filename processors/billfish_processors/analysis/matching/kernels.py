@@ -1,4 +1,4 @@
-"""A candidate matches its daughters' first common ancestor, and misses what else that decayed to."""
+"""A candidate matches its daughters' first common ancestor, and misses its other products."""
 
 from typing import NamedTuple
 

@@ -30,6 +30,8 @@ class Cuts(bf.Parameters):
     Mbc: Window = _OPEN
     deltaE: Window = _OPEN
     rank_by: Literal["dM", "dQ", "product"] = "product"
+    displaced: bool = bf.parameter(False, "Take tracks at any distance, and cut after the fit.")
+    mass_fit: bool = bf.parameter(False, "Fit those that go on to the nominal mass.")
     pre_best: int = bf.parameter(..., "Classified in each channel.", ge=1, le=_MOST_KEPT)
     probability: float = bf.parameter(..., "The lowest SignalProbability kept.", ge=0, lt=1)
     post_best: int = bf.parameter(..., "Kept of all channels together.", ge=1, le=_MOST_KEPT)
@@ -56,6 +58,11 @@ class Stage:
     cuts: Cuts
     decays: tuple[Decay, ...]
 
+    @property
+    def is_tag(self) -> bool:
+        """Whether it carries one beam's energy, as a window on Mbc or deltaE says."""
+        return (self.cuts.Mbc, self.cuts.deltaE) != (_OPEN, _OPEN)
+
 
 @dataclass(frozen=True)
 class Channels:
@@ -64,6 +71,23 @@ class Channels:
     photon_energy: tuple[float, float, float]
     #: By name, daughters before their mothers.
     particles: dict[str, Stage]
+
+    @property
+    def outputs(self) -> list[str]:
+        """The composites that are no other's daughters."""
+        decays = (decay for stage in self.particles.values() for decay in stage.decays)
+        used = {daughter.stored for decay in decays for daughter in decay.daughters}
+        return [name for name, stage in self.particles.items() if stage.decays and name not in used]
+
+    def described(self) -> dict[str, str]:
+        """All that a training depends on, which leaves out the outputs' last cuts."""
+        described = {"tracks": str(self.tracks), "photon_energy": str(self.photon_energy)}
+        for name, stage in self.particles.items():
+            free = ("probability", "post_best") if name in self.outputs else ()
+            cuts = stage.cuts.model_dump(exclude={"channels", *free})
+            described |= {f"{key} of {name}": str(value) for key, value in cuts.items()}
+            described |= {f"channel {i} of {name}": str(d) for i, d in enumerate(stage.decays)}
+        return described
 
 
 def load_channels(path: Path | None = None) -> Channels:
@@ -90,6 +114,8 @@ def load_channels(path: Path | None = None) -> Channels:
         except bf.BillfishError as error:
             raise tree.place_of(*keys).error(str(error)) from None
         particles[name] = Stage(species, cuts, tuple(decays))
+    if not any(stage.decays for stage in particles.values()):
+        raise tree.place_of("particles").error("no particle has a channel.")
     return Channels(path, given.tracks, given.photon_energy, particles)
 
 
@@ -109,6 +135,11 @@ def _checked_species(name: str, cuts: Cuts) -> Species:
             raise bf.BillfishError(f"the {window} window of {name} is empty: give [low, high].")
         if is_final and (low, high) != _OPEN:
             raise bf.BillfishError(f"{name} is a track or a photon, and takes no {window} window.")
+    if is_final and (cuts.displaced or cuts.mass_fit):
+        raise bf.BillfishError(f"{name} is a track or a photon, and takes no fit.")
+    others = {cuts.Q, cuts.Mbc, cuts.deltaE}
+    if cuts.displaced and (others != {_OPEN} or cuts.rank_by != "dM"):
+        raise bf.BillfishError(f"{name} is displaced, so it takes a mass window and rank_by: dM.")
     return listed.species
 
 

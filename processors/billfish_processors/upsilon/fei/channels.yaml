@@ -6,7 +6,7 @@
 version: 1
 
 tracks: {dr: 20, dz: 40}  # the farthest from the beam spot
-photon_energy: [0.10, 0.09, 0.16]  # the lowest in the forward, barrel and backward calorimeter
+photon_energy: [0.06, 0.05, 0.08]  # the lowest in the forward, barrel and backward calorimeter
 
 # For each channel, the `pre_best` candidates inside the windows are fitted and classified. Of all
 # of a particle's channels together, the `post_best` above `probability` go on.
@@ -19,6 +19,7 @@ particles:
   gamma: {pre_best: 40, probability: 0.01, post_best: 20}
 
   pi0:
+    mass_fit: true
     mass: [0.08, 0.18]
     rank_by: dM
     pre_best: 20
@@ -38,6 +39,7 @@ particles:
       - J/psi -> mu+ mu-
 
   Lambda0:
+    displaced: true  # takes tracks at any distance, and is cut after its vertex fit
     mass: [0.9, 1.3]
     rank_by: dM
     pre_best: 20
@@ -47,6 +49,7 @@ particles:
       - Lambda0 -> p+ pi-
 
   K_S0:
+    displaced: true
     mass: [0.4, 0.6]
     rank_by: dM
     pre_best: 20
@@ -183,11 +186,11 @@ particles:
       - D_s*+ -> D_s+ pi0
 
   B+:
-    Mbc: [5.2, 5.3]
+    Mbc: [5.2, .inf]
     deltaE: [-0.5, 0.5]
     rank_by: product
     pre_best: 20
-    probability: 0
+    probability: 0.001
     post_best: 20
     channels:
       - B+ -> anti-D0 pi+  # 0
@@ -228,11 +231,11 @@ particles:
       - B+ -> anti-Lambda_c- p+ pi+  # 35
 
   B0:
-    Mbc: [5.2, 5.3]
+    Mbc: [5.2, .inf]
     deltaE: [-0.5, 0.5]
     rank_by: product
     pre_best: 20
-    probability: 0
+    probability: 0.001
     post_best: 20
     channels:
       - B0 -> D- pi+  # 0

@@ -1,0 +1,1 @@
+"""Training the FEI, stage after stage."""
