@@ -161,7 +161,7 @@ class FileSource(Source):
             events, run = _event_numbers(reader, planned), (planned.experiment, planned.run)
             low, high = self.runs.get(run, (events.item(0), events.item(0)))
             follows = run not in self.runs or high < events[0]
-            rising = rising and follows and bool((np.diff(events) > 0).all())
+            rising = rising and follows and bool((events[1:] > events[:-1]).all())
             self.runs[run] = min(low, events.min().item()), max(high, events.max().item())
         if not rising:
             of_run: dict[tuple[int, int], list[np.ndarray]] = {run: [] for run in self.runs}

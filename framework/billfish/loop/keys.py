@@ -7,15 +7,18 @@ it. Keys are also watched while the job runs, and reported if they never appear 
 
 import inspect
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from billfish.declarations import port_of
 from billfish.errors import suggestion
 from billfish.loop.blame import is_own_module
 from billfish.loop.inputs import FileSource, Source
 from billfish.loop.spelling import near_miss
 from billfish.processor import Processor
 from billfish.steering.job import Job
-from billfish.steering.nodes import Place
+from billfish.steering.nodes import Place, Text
+from billfish.steering.registry import processor_class, registered
 from billfish.store.batch import Batch
 from billfish.variables.expression import Holder
 
@@ -77,7 +80,7 @@ class KeyCheck:
             return f"is set by nothing. Did you mean {meant!r}?"
         if self._knows_input and all(map(_is_built_in, self._earlier)):
             holder = "events" if on_event else "objects"
-            hint = suggestion(key, known)
+            hint = _setters(key, on_event) or suggestion(key, known)
             return f"is set on {holder} by no input and no earlier processor. {hint}"
         return None
 
@@ -87,6 +90,19 @@ def _declared(processors: list[Processor], on_event: bool) -> dict[str, str]:
     if on_event:
         return {key: each.name for each in processors for key in each.sets_on_event}
     return {key: each.name for each in processors for *_, port in each.ports() for key in port.sets}
+
+
+def _setters(key: str, on_event: bool) -> str | None:
+    """Advice that names the registered processors which declare this key."""
+    names = []
+    for name in registered():
+        # One that cannot be loaded is no advice.
+        with suppress(Exception):
+            cls = processor_class(Text(name, Place("the registry")))
+            ports = filter(None, map(port_of, cls.parameter_model().model_fields.values()))
+            keys = cls.sets_on_event if on_event else [k for port in ports for k in port.sets]
+            names += [name] if key in keys else []
+    return f"Add {' or '.join(names)} before it." if names else None
 
 
 def _is_built_in(processor: Processor) -> bool:

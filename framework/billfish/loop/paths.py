@@ -17,18 +17,18 @@ _LIST_SUFFIXES = (".txt", ".list")
 def input_paths(job: Job) -> tuple[list[Location], list[Path]]:
     """The inputs in the order given, with a pattern's matches sorted; and the file lists read."""
     paths: list[Location] = []
-    lists = []
+    lists, skips = [], job.settings.skip_bad_inputs
     for index, written in enumerate(job.settings.input):
-        for path in _matches(written, job.root.place_of("input", index)):
+        for path in _matches(written, job.root.place_of("input", index), skips):
             if isinstance(path, Path) and path.suffix.lower() in _LIST_SUFFIXES:
                 lists.append(path)
-                paths += _listed(path)
+                paths += _listed(path, skips)
             else:
                 paths.append(path)
     return paths, lists
 
 
-def _matches(written: str, place: Place) -> Sequence[Location]:
+def _matches(written: str, place: Place, may_be_missing: bool) -> Sequence[Location]:
     path = place.location(written)
     if isinstance(path, str):
         from billfish.io.remote import matching_urls
@@ -42,6 +42,8 @@ def _matches(written: str, place: Place) -> Sequence[Location]:
     if os.path.exists(path):
         return [path]
     if glob.escape(written) == written:
+        if may_be_missing:
+            return [path]
         raise place.error(f"{path}: no such file.")
     names = glob.glob(os.path.expanduser(written), root_dir=place.folder, recursive=True)
     if found := [path for name in sorted(names) if (path := place.folder / name).is_file()]:
@@ -49,12 +51,12 @@ def _matches(written: str, place: Place) -> Sequence[Location]:
     raise place.error(f"{path}: no such file, and no file matches it as a pattern.")
 
 
-def _listed(path: Path) -> list[Location]:
+def _listed(path: Path, may_be_missing: bool) -> list[Location]:
     """A file list has a file or pattern on each line, and comment lines that begin with #."""
     paths: list[Location] = []
     for number, line in enumerate(read_text(path, MAX_LIST_BYTES).splitlines(), 1):
         if (written := line.strip()) and not written.startswith("#"):
-            paths += _matches(written, Place(str(path), number, path.parent))
+            paths += _matches(written, Place(str(path), number, path.parent), may_be_missing)
     if not paths:
         raise BillfishError(f"{path}: this list of inputs names no file.")
     return paths

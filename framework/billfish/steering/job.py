@@ -35,6 +35,8 @@ from billfish.variables.tables import TableSpec
 SteeringLike = str | os.PathLike[str] | Steering | Mapping[str, Any] | Sequence[Any]
 
 _SWITCHES = {"true": "1", "yes": "1", "on": "1", "false": "0", "no": "0", "off": "0"}
+#: Outputs that hold events, whatever else the job fills.
+_EVENT_CONTAINERS = (".slcio", ".edm4hep.root")
 _LITERALS = (int, float, str, list, dict)
 #: Each hook, with its names in Marlin, basf2 and Gaudi.
 _HOOKS = {
@@ -101,6 +103,8 @@ class Job:
 
     @property
     def format(self) -> Literal["tables", "events"]:
+        if str(self.output).lower().endswith(_EVENT_CONTAINERS):
+            return "events"
         return self.settings.format or ("tables" if self.has_tables else "events")
 
     @property
@@ -182,7 +186,7 @@ def _arguments(
 def _with_content(job: Job) -> Job:
     """Never write a file of tables without any, or one in place of the events to keep."""
     settings = job.settings
-    if settings.keep and not settings.format and job.has_tables:
+    if settings.keep and not settings.format and job.format == "tables":
         raise job.root.place_of("keep").error(
             "keep: chooses the collections of an event file, but a job with tables writes only "
             "those. Add format: events for both."

@@ -41,7 +41,7 @@ class Settings(Parameters):
         [], "Only these: [[experiment:]run:]event, each a number, a range such as 10-20, or *."
     )
     skip_bad_inputs: bool = parameter(
-        False, "Leave out inputs that cannot be opened, and list them in the summary."
+        False, "Leave out missing and damaged inputs, and list them (--skip-bad-files)."
     )
     salvage: bool = parameter(
         False, "Of an input that is damaged or cut short, read the events before the damage."

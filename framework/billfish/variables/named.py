@@ -71,9 +71,13 @@ def all_variables() -> list[tuple[str | None, str, Variable]]:
     return [(of, name, each) for of, known in _VARIABLES.items() for name, each in known.items()]
 
 
-def adopt_variable(of: str | None, name: str, defined: Variable) -> None:
-    """Take over one that another process has registered."""
-    _VARIABLES.setdefault(of, {})[name] = defined
+def replace_variable(of: str | None, name: str, defined: Variable | None) -> None:
+    """For a worker, which serves one job after another. None removes it."""
+    known = _VARIABLES.setdefault(of, {})
+    if defined is None:
+        known.pop(name, None)
+    else:
+        known[name] = defined
 
 
 def _home(compute: Callable[..., ArrayLike]) -> str:

@@ -188,7 +188,7 @@ def test_dask_gets_code_and_payloads_and_survives_a_kill(folder, cluster):
             pass
 
     (home := folder / "away").mkdir()
-    names = "Everything", "Merging", ("Trace", {"folder": "..", "strike_at": [45]})
+    names = "Everything", "Merging", ("Trace", {"folder": str(folder), "strike_at": [45]})
     job = write_job(home, *names, input="../in*.root")
     (folder / "struck-45").touch()
     alone = everything_in(bf.run(job, output=folder / "alone.root").output)

@@ -80,10 +80,13 @@ class EventsReader(Reader):
         self._chunk.cache_clear()
 
     def _read_index(self) -> None:
-        index = np.zeros((len(_INDEX), self._chunk_bounds[-1]), np.int64)
-        for number, start in enumerate(self._chunk_bounds[:-1]):
-            arrays = self._read_chunk(number).arrays
-            index[:, start : self._chunk_bounds[number + 1]] = [arrays[name] for name in _INDEX]
+        """In the small types that it is stored in, since a job holds it for the whole file."""
+        parts: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.int8)] for name in _INDEX}
+        for number, length in enumerate(np.diff(self._chunk_bounds)):
+            arrays = self._chunk(number).arrays
+            for name, found in parts.items():
+                found.append(arrays[name].reshape(length))
+        index = (np.concatenate(parts.pop(name)) for name in _INDEX)
         self.experiment, self.run, self.event, self.size = index
 
     def _read_chunk(self, number: int) -> Chunk:

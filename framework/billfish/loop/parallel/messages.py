@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from billfish.loop.parallel.changes import Changes
     from billfish.loop.recorder import Call
     from billfish.steering.job import Job
+    from billfish.variables.named import Variable
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Setup:
     encoder: "Encoder | None"
     #: The bytes of the declared payloads, by checksum.
     payloads: dict[str, bytes]
+    #: The users' own, each after the name of its type and its name.
+    variables: list[tuple[str | None, str, "Variable"]] = field(default_factory=list)
 
 
 @dataclass

@@ -23,7 +23,7 @@ from billfish.errors import BillfishError
 from billfish.loop.parallel.messages import Setup
 from billfish.loop.recorder import Recorder
 from billfish.loop.user_code import is_users_module, source_files
-from billfish.variables.named import Variable, adopt_variable, all_variables
+from billfish.variables.named import Variable, all_variables, replace_variable
 
 #: A module's file name and its text.
 Sources = Mapping[str, tuple[str, bytes]]
@@ -46,10 +46,10 @@ def packed(setup: Setup) -> bytes:
     files.pop("__main__", None)
     sources = {name: (str(path), path.read_bytes()) for name, path in files.items()}
     sendable = []
-    for variable in variables:
+    for of, name, variable in variables:
         # A program may have others than the job uses. One that is missed is reported by name.
         with suppress(Exception):
-            sendable.append(_pickled(variable))
+            sendable.append((of, name, _pickled(variable)))
     return pickle.dumps((metadata.version("billfish"), sources, sendable, _pickled(setup)))
 
 
@@ -60,13 +60,17 @@ def unpacked(data: bytes) -> Setup:
             f"a worker has billfish {own}, and this job {version}. Install the same."
         )
     _SENT.add(sources)
-    for variable in variables:
-        with suppress(Exception):
-            adopt_variable(*pickle.loads(variable))
+    # An earlier job on this worker may have defined the same names in other files.
+    for of, name, _ in variables:
+        replace_variable(of, name, None)
     try:
-        return cast(Setup, pickle.loads(setup))
+        job = cast(Setup, pickle.loads(setup))
     except ImportError as error:
         raise BillfishError(f"a worker cannot load the job: {error}. Install it there.") from None
+    for of, name, variable in variables:
+        with suppress(Exception):
+            job.variables.append((of, name, pickle.loads(variable)))
+    return job
 
 
 def _module_of(variable: Variable) -> str:

@@ -23,6 +23,7 @@ from billfish.loop.recorder import Recorder
 from billfish.loop.reporting import log_levels
 from billfish.store.batch import InputFile
 from billfish.store.lazy import Lazy
+from billfish.variables.named import replace_variable
 
 
 class Worker:
@@ -57,7 +58,8 @@ class Worker:
 class _Share:
     def __init__(self, packed: bytes) -> None:
         setup = unpacked(packed)
-        self._job = setup.job
+        self._job, self._variables = setup.job, setup.variables
+        self._define_variables()
         self._conditions = _SentConditions(setup.payloads)
         output = setup.encoder and Recorder(setup.encoder)
         self._loop = EventLoop(setup.job, cast(Any, self._conditions), output, setup.watched_keys)
@@ -74,6 +76,7 @@ class _Share:
 
     def process(self, task: Task, log: list[logging.LogRecord]) -> Iterator[Processed]:
         self._conditions.sent = task.payloads
+        self._define_variables()
         with log_levels(self._job):
             for planned in task.batches:
                 try:
@@ -112,6 +115,10 @@ class _Share:
             list(self._conditions.asked),
             list(log),
         )
+
+    def _define_variables(self) -> None:
+        for variable in self._variables:
+            replace_variable(*variable)
 
     def _take_calls(self) -> list[Any]:
         return self._loop.output.take_calls() if self._loop.output else []
