@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from billfish.variables.tables import TableSpec
 
 _LCIO_MARKER = bytes.fromhex("abadcafe")
+_SUFFIXES = (".edm4hep.root", ".root", ".slcio", ".parquet")
 _DEFAULTS = ReadOptions()
 
 PathLike = InputPath | str | os.PathLike[str]
@@ -29,11 +31,13 @@ def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS
         from billfish.io.lcio.reader import LcioReader
 
         return LcioReader(source, index, options)
-    file = open_tables(source)
-    if file.header.get("format") == "events":
+    if is_root_file(source):
+        from billfish.io.events.layout import layout_of
         from billfish.io.events.reader import EventsReader
 
-        return EventsReader(source, index, options.magnetic_field)
+        if pages := layout_of(source):
+            return EventsReader(source, pages, index, options.magnetic_field)
+    file = open_tables(source)
     if not options.columns and is_root_file(source):
         from billfish.io.edm4hep.reader import Edm4hepReader, edm4hep_layout
         from billfish.io.mdst.reader import MdstReader, is_mdst
@@ -52,7 +56,9 @@ def provenance_of(path: PathLike) -> dict[str, Any]:
     """How billfish made a file; empty if it did not."""
     source = input_path(path)
     if _first_bytes(source)[4:] == _LCIO_MARKER:
-        return {}
+        from billfish.io.lcio.records import stored_provenance
+
+        return stored_provenance(source)
     return open_tables(source).provenance()
 
 
@@ -99,15 +105,41 @@ def open_writer(
     inputs: Sequence[Path] = (),
 ) -> Writer:
     """Start an output. `aliases` are those of variables, and `keep` chooses collections."""
-    from billfish.io.events.writer import EventsWriter
-    from billfish.io.root.writer import TablesWriter
+    name, tables, aliases = os.fspath(path), tables or {}, aliases or {}
+    suffix = next((each for each in _SUFFIXES if name.lower().endswith(each)), None)
+    with ExitStack() as started:
 
-    output = OutputPath(Path(path), overwrite, inputs, suffix=".root")
-    try:
+        def start(ending: str | None = None) -> OutputPath:
+            given = Path(name if ending is None else name[: -len(suffix or "")] + ending)
+            known = given.suffix.lower() if suffix else ".root, .edm4hep.root, .slcio or .parquet"
+            output = OutputPath(given, overwrite, inputs, known)
+            started.callback(output.discard)
+            return output
+
+        output = start()
         with output.explained():
-            if format == "events":
-                return EventsWriter(output, tables or {}, aliases or {}, keep)
-            return TablesWriter(output, tables or {}, aliases or {})
-    except BaseException:
-        output.discard()
-        raise
+            writer: Writer
+            if suffix == ".slcio":
+                from billfish.io.lcio.writer import LcioWriter
+
+                writer = LcioWriter(output, start(".slcio.root"), keep)
+            elif suffix == ".parquet":
+                from billfish.io.tables.parquet_writer import ParquetWriter
+
+                if format == "events":
+                    raise BillfishError(f"{name}: Parquet holds only tables. Set format: tables.")
+                writer = ParquetWriter(output, start, tables, aliases)
+            elif suffix == ".edm4hep.root":
+                from billfish.io.edm4hep.writer import Edm4hepWriter
+
+                writer = Edm4hepWriter(output, tables, aliases, keep)
+            elif format == "events":
+                from billfish.io.events.writer import EventsWriter
+
+                writer = EventsWriter(output, tables, aliases, keep)
+            else:
+                from billfish.io.root.writer import TablesWriter
+
+                writer = TablesWriter(output, tables, aliases)
+        started.pop_all()
+    return writer

@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from billfish.io.edm4hep.branches import Branches
-from billfish.io.edm4hep.layout import NUMBERS, SUBSET, TYPES, Stored
+from billfish.io.edm4hep.layout import HEADER, NUMBERS, SUBSET, TYPES, Stored
 from billfish.io.edm4hep.objects import BUILDERS, Builder
 from billfish.io.edm4hep.survey import TARGETS, Survey
 from billfish.io.links import Part, as_subset, grouped, to_one
+from billfish.io.stopwatch import decodes
 from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged, list_indices
 from billfish.store.link import Link
@@ -22,10 +23,36 @@ class Decoder(Branches):
         self.survey = survey
         self.builders: dict[str, Builder] = {}
         self._collections: dict[str, Collection] = {}
+        #: Those of all the file's events, by which a writer sees what processors have changed.
+        self.weights = np.empty(0)
+
+    @property
+    def can_be_copied(self) -> bool:
+        """Whether podio wrote the file, which then says what C++ types its branches hold."""
+        return self.survey.table.holds_objects
+
+    @property
+    def left_out(self) -> list[str]:
+        """The collections that a batch does not show, and that go with no other."""
+        attached = {name for keys in self.survey.attached.values() for name in keys.values()}
+        return [
+            name
+            for name in self.survey.stored
+            if name not in self.survey.types and name not in attached and name != HEADER
+        ]
+
+    def owners_of(self, names: list[str]) -> set[str]:
+        """The collections that the subsets among these point into."""
+        subsets = [self.survey.stored[n] for n in names if self.survey.stored[n].kind == SUBSET]
+        if len(names) == len(self.survey.types):
+            return set()
+        ids = [self.references(each.sides["members"])[0].values for each in subsets]
+        return {self.survey.names.get(n, "") for each in ids for n in np.unique(each).tolist()}
 
     def all_collections(self) -> dict[str, Callable[[], Collection]]:
         return {name: partial(self.collection, name) for name in self.survey.types}
 
+    @decodes
     def collection(self, name: str) -> Collection:
         if name not in self._collections:
             self._collections[name] = made = self._made(self.survey.stored[name])

@@ -8,6 +8,8 @@ from billfish.store import types
 from billfish.store.record import Record
 
 EVENTS = "events"
+#: The collections that hold each event's numbers, and Bz in tesla.
+HEADER, FIELD = "EventHeader", "magFieldBz"
 SUBSET, NUMBERS, OTHER = "subset", "numbers", "other"
 
 #: For each type, the members that it has in every schema version, and that no other has.
@@ -87,9 +89,8 @@ class Layout:
 
     @property
     def is_edm4hep(self) -> bool:
-        return any(each.kind in _SIGNATURES for each in self.collections.values()) and any(
-            set(leaves) == _REFERENCE for leaves in self.groups.values()
-        )
+        podio = "GPIntKeys" in self.groups or _REFERENCE in map(set, self.groups.values())
+        return podio and any(each.kind in _SIGNATURES for each in self.collections.values())
 
     def named(self, kind: str) -> list[str]:
         return [name for name, each in self.collections.items() if each.kind == kind]

@@ -11,6 +11,7 @@ from billfish.io.edm4hep.layout import TYPES, Stored
 from billfish.io.edm4hep.tags import stored_tags
 from billfish.io.lcio import conventions, hit_counts
 from billfish.io.links import to_many, to_one
+from billfish.io.stopwatch import decodes
 from billfish.store import types
 from billfish.store.collection import Collection
 from billfish.store.extra_info import Masked, OwnExtraInfo
@@ -30,6 +31,7 @@ class Builder:
         self.decoder, self.stored, self.survey = decoder, stored, decoder.survey
         self.type = TYPES[stored.kind]
         self._attached = self.survey.attached.get(stored.name, {})
+        self._was_read = False
 
     def build(self) -> Collection:
         offsets = self.decoder.offsets(self.stored)
@@ -37,9 +39,9 @@ class Builder:
         self.collection = Collection(
             self.type,
             offsets,
-            self.columns() | given,
-            self.links(),
-            extra_info=OwnExtraInfo(offsets.item(-1), self.extra_info),
+            {name: decodes(make) for name, make in (self.columns() | given).items()},
+            {name: decodes(make) for name, make in self.links().items()},
+            extra_info=OwnExtraInfo(offsets.item(-1), self._read_extra_info),
         )
         self.collection.parameters = Deferred(
             lambda: self.survey.parameters.get(self.stored.name, {})
@@ -71,6 +73,22 @@ class Builder:
     def extra_info(self) -> dict[str, Masked]:
         found = {key: self._attached_values(key) for key in self._attached}
         return {key: (v, ~np.isnan(v)) for key, v in found.items() if not self._is_column(key)}
+
+    def changed_keys(self) -> list[str]:
+        """The ExtraInfo that is no longer as it was read."""
+        if not self._was_read:
+            return []
+        stored, now = self.extra_info(), self.collection.extra_info
+        return [
+            key
+            for key in now
+            if key not in stored or not np.array_equal(stored[key][0], now[key], equal_nan=True)
+        ]
+
+    @decodes
+    def _read_extra_info(self) -> dict[str, Masked]:
+        self._was_read = True
+        return self.extra_info()
 
     def leaves(self, stored: Stored, columns: Mapping[str, members.Member]) -> Makers:
         """The columns whose members this version has."""

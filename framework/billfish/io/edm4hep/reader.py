@@ -11,7 +11,7 @@ from billfish.errors import BillfishError
 from billfish.io.base import Reader
 from billfish.io.edm4hep.branches import Branches
 from billfish.io.edm4hep.decoder import Decoder
-from billfish.io.edm4hep.layout import EVENTS, OTHER, Layout
+from billfish.io.edm4hep.layout import EVENTS, FIELD, OTHER, Layout
 from billfish.io.edm4hep.metadata import frame_parameters
 from billfish.io.edm4hep.survey import Survey
 from billfish.io.field import checked_field, inferred_field
@@ -26,7 +26,6 @@ from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged, offsets_from_counts
 from billfish.store.lazy import Deferred
 
-FIELD = "magFieldBz"
 _FB_PER_PB = 1000
 #: Searches through a file take so many events at a time.
 _STEP = 100
@@ -61,6 +60,7 @@ class Edm4hepReader(Reader):
 
     def read(self, entries: range) -> Batch:
         decoder, window = Decoder(self._survey, entries), slice(entries.start, entries.stop)
+        decoder.weights = self._weight
         keys = self._survey.attached.get(self._header or "", {})
         makers = {key: partial(_first_of_each, decoder, name) for key, name in keys.items()}
         batch = Batch(

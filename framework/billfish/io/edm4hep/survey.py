@@ -67,7 +67,7 @@ class Survey:
         return hit_counts.hit_order(self.first.lists(self.stored[name], "subdetectorHitNumbers"))
 
     def _weights(self, name: str) -> str:
-        """Whether a link's weights are packed as in LCIO, unset as Delphes leaves them, or plain."""
+        """Whether a link's weights are packed as in LCIO, unset as by Delphes, or plain."""
         weights = self.first.column(self.stored[name], "weight")
         if len(weights) and not weights.any():
             return "unset"
@@ -82,11 +82,11 @@ class Survey:
     def _attached(self) -> dict[str, dict[str, str]]:
         found: dict[str, dict[str, str]] = {}
         for name in self.layout.named(NUMBERS):
-            owners = (name[:end] for end in reversed(range(len(name))) if name[end] == "_")
-            owner = next((self.stored[each] for each in owners if each in self.stored), None)
-            if owner is None or owner.kind in (SUBSET, NUMBERS, OTHER):
-                continue
-            if self.table.empty(name) is not None:
+            starts = (name[:end] for end in reversed(range(len(name))) if name[end] == "_")
+            owners = (self.stored[each] for each in starts if each in self.stored)
+            owner = next((each for each in owners if each.kind != NUMBERS), None)
+            can_hold = owner and (owner.kind in TYPES or owner.kind == "EventHeader")
+            if owner and can_hold and self.table.empty(name) is not None:
                 counts = np.diff(self.first.jagged(name).offsets)
                 if ((counts == 0) | (counts == np.diff(self.first.offsets(owner)))).all():
                     found.setdefault(owner.name, {})[name[len(owner.name) + 1 :]] = name

@@ -1,5 +1,6 @@
 """Parquet and CSV files, as tables."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
+from billfish.io.root.container import HEADER, PROVENANCE
 from billfish.io.tables.table import MAX_PIECE_BYTES, Reopened, Table, check_size
 from billfish.io.tables.values import Values
 from billfish.store.jagged import Jagged, offsets_from_counts
@@ -17,11 +19,17 @@ class ArrowFile:
     """It has one table, without a name."""
 
     def __init__(self, path: InputPath, is_parquet: bool) -> None:
-        self.path, self.table_names, self.header = path, [""], dict[str, Any]()
+        self.path, self.table_names = path, [""]
         self._table = ParquetTable(path) if is_parquet else CsvTable(path)
+        self.header = self._note(HEADER)
 
     def provenance(self) -> dict[str, Any]:
-        return {}
+        return self._note(PROVENANCE) if self.header else {}
+
+    def _note(self, key: str) -> dict[str, Any]:
+        notes = self._table.schema.metadata if isinstance(self._table, ParquetTable) else None
+        with self._table.explained("its metadata"):
+            return dict(json.loads((notes or {}).get(key.encode(), "{}")))
 
     def table(self, name: str) -> Table:
         return self._table

@@ -69,6 +69,7 @@ class Tree(Table):
                 self.leaves.setdefault(_DIMENSIONS.sub("", branch.name), branch)
         super().__init__(path, name, tree.num_entries, self.leaves)
         self._bounds: dict[str, np.ndarray] = {}
+        self.holds_objects = all(b.classname == "TBranchElement" for b in self.leaves.values())
 
     def bounds(self, branch: str) -> np.ndarray:
         if branch not in self._bounds:
@@ -144,6 +145,7 @@ class RNTuple(Table):
         parents = {key.rpartition(".")[0] for key in keys}
         leaves = dict.fromkeys(key for key in keys if key not in parents)
         super().__init__(path, name, ntuple.num_entries, leaves)
+        self.holds_objects = any(field.checksum is not None for field in ntuple.field_records)
         starts = [cluster.num_first_entry for cluster in ntuple.cluster_summaries]
         self._bounds = np.array([*starts, self.n_rows], np.int64)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
+from billfish.io.stopwatch import decodes
 from billfish.io.tables.values import Values, cut_out, innermost, joined, taken
 
 #: One basket, or one branch's share of a cluster or row group, unpacked.
@@ -29,6 +30,9 @@ class Damaged(BillfishError):
 
 
 class Table(ABC):
+    #: Whether C++ wrote it, and the file names the class that each branch holds.
+    holds_objects = False
+
     def __init__(self, path: InputPath, name: str, n_rows: int, branches: Collection[str]) -> None:
         self.path, self.name, self.n_rows, self.branches = path, name, n_rows, branches
         if not 0 <= n_rows <= MAX_ROWS:
@@ -68,6 +72,7 @@ class Table(ABC):
                 self._empty[branch] = None
         return self._empty[branch]
 
+    @decodes
     def read(self, branch: str, rows: range | np.ndarray) -> Any:
         if not len(rows):
             return self.empty(branch)

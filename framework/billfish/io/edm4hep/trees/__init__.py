@@ -1,0 +1,1 @@
+"""TTrees of split C++ objects, which podio needs and uproot cannot write."""
