@@ -11,4 +11,4 @@ simulation:
   collisions: 600000
 
 trainer: billfish_processors.upsilon.fei.training.trainer:train_fei
-options: {rows: 400000, steps: 10000}
+options: {rows: 400000, steps: 8000}

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -72,7 +73,7 @@ class Channels:
     #: By name, daughters before their mothers.
     particles: dict[str, Stage]
 
-    @property
+    @cached_property
     def outputs(self) -> list[str]:
         """The composites that are no other's daughters."""
         decays = (decay for stage in self.particles.values() for decay in stage.decays)
@@ -84,7 +85,7 @@ class Channels:
         described = {"tracks": str(self.tracks), "photon_energy": str(self.photon_energy)}
         for name, stage in self.particles.items():
             free = ("probability", "post_best") if name in self.outputs else ()
-            cuts = stage.cuts.model_dump(exclude={"channels", *free})
+            cuts = stage.cuts.model_dump(exclude={"channels", *free}, exclude_defaults=True)
             described |= {f"{key} of {name}": str(value) for key, value in cuts.items()}
             described |= {f"channel {i} of {name}": str(d) for i, d in enumerate(stage.decays)}
         return described

@@ -73,7 +73,7 @@ class FinalState:
         dr, dz, error = impact_parameters(self.helices, self._lines[rows], events, self.spots).T
         p, pt = particles["p"][rows], particles["pt"][rows]
         columns = [np.log(ids / (1 - ids)), np.log(p), np.log(pt + MARGIN)]
-        columns += [particles["pz"][rows] / p, particles["charge"][rows]]
+        columns += [particles["pz"][rows] / p]
         columns += [np.log(dr + 0.01), np.log(dz + 0.3), np.log1p(dr / error)]
         passes = (dr < channels.tracks.dr) & (dz < channels.tracks.dz)
         return Described(rows, np.column_stack(columns).astype(np.float32), passes)

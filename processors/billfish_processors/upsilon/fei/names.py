@@ -11,7 +11,7 @@ CLUSTER_KEYS = ("clusterReg", "clusterNHits", "clusterTiming", "clusterE9E25")
 
 TRACK_FEATURES = (
     *(f"logit_{key}" for key in ID_KEYS),
-    *("log_p", "log_pt", "cos_theta", "charge", "log_dr", "log_dz", "log_dr_significance"),
+    *("log_p", "log_pt", "cos_theta", "log_dr", "log_dz", "log_dr_significance"),
 )
 PHOTON_FEATURES = (
     *("is_forward", "is_backward", "log_hits", "log_timing", "e9_e25"),

@@ -86,7 +86,7 @@ class Collector(FeiInputs):
         rows: int,
         seed: int,
     ) -> None:
-        """`pilots` names the particles to draw, each with a rough classifier if there is one yet."""
+        """`pilots` names the particles to draw, each with its rough classifier, if any."""
         self._trained, self._pilots = trained, pilots
         self._random = np.random.default_rng(seed)
         #: For each particle, its wrong candidates and its true ones.

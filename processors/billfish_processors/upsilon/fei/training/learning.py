@@ -22,12 +22,14 @@ from billfish_processors.upsilon.fei.training.examples import Examples
 FEWEST_TRUE = 500
 _HIDDEN, _HIDDEN_FOR_FINAL = (48, 24), (24, 12)
 _ROWS_PER_STEP, _CHECKS, _CHECK_ROWS = 1024, 10, 2
-_SHARED_RATE, _OWN_RATE, _WEIGHT_DECAY = 0.01, 0.001, 0.05
-#: A channel's own network takes this share of the steps, but no more than these epochs.
-_OWN_STEPS, _OWN_EPOCHS = 0.05, 8
+_SHARED_RATE, _OWN_RATE, _WEIGHT_DECAY = 0.01, 0.001, 0.1
+#: The most passes over the rows, for the shared network and for a channel's own.
+_EPOCHS, _OWN_EPOCHS = 20, 6
+#: The share of the steps that a channel's own network takes.
+_OWN_STEPS = 0.04
 #: The share of a channel's expected true candidates that each of its bounds may cost.
-_BOUND_LOSS = 0.004
-_FEWEST_FOR_BOUNDS = 50
+_BOUND_LOSS = 0.003
+_FEWEST_FOR_BOUNDS = 100
 
 
 def fit_classifiers(
@@ -45,12 +47,12 @@ def fit_classifiers(
     scaled = examples._replace(features=np.hstack([standard, one_hot]))
     torch.manual_seed(seed)
     shared = _network(scaled, _HIDDEN if stage.decays else _HIDDEN_FOR_FINAL)
-    record = _fit(shared, scaled, steps, _SHARED_RATE)
+    record = _fit(shared, scaled, _steps(steps, scaled, _EPOCHS), _SHARED_RATE)
     n_true, own = np.bincount(examples.channel[examples.is_true], minlength=count), {}
     for channel in np.flatnonzero((n_true >= FEWEST_TRUE) & with_own).tolist():
         network, rows = copy.deepcopy(shared), scaled.take(scaled.channel == channel)
-        own_steps = min(_OWN_STEPS * steps, _OWN_EPOCHS * len(rows.weight) / _ROWS_PER_STEP)
-        own_record = _fit(network, rows, math.ceil(own_steps), _OWN_RATE) if count > 1 else record
+        own_steps = _steps(_OWN_STEPS * steps, rows, _OWN_EPOCHS)
+        own_record = _fit(network, rows, own_steps, _OWN_RATE) if count > 1 else record
         layers = _layers(network, shift, scale)
         weight, bias = layers[0]
         layers[0] = weight[:, : len(shift)], bias + weight[:, len(shift) + channel]
@@ -65,6 +67,10 @@ def fit_classifiers(
     if stage.decays:
         _set_bounds(classifiers, stage, examples)
     return classifiers
+
+
+def _steps(wanted: float, examples: Examples, epochs: int) -> int:
+    return math.ceil(min(wanted, max(epochs * len(examples.weight) / _ROWS_PER_STEP, 20 * epochs)))
 
 
 def _network(examples: Examples, hidden: tuple[int, ...]) -> Any:

@@ -30,7 +30,7 @@ def train_fei(
     globaltags: list[str],
     channels: Path | None = None,
     rows: PositiveInt = 400_000,
-    steps: PositiveInt = 10_000,
+    steps: PositiveInt = 8_000,
 ) -> Weightfile:
     """`rows` wrong candidates of each particle, and half as many true, train it for `steps`."""
     listed, paths = load_channels(channels), [path for path, _ in files]
