@@ -51,10 +51,7 @@ class Stack:
 
     def evaluate(self, features: Columns) -> np.ndarray:
         """float64 scores: (rows,) for one output, else (rows, outputs). Features match by name."""
-        columns = {
-            name: shaped_like(column, np.clip(numbers_in(column), -LARGEST_INPUT, LARGEST_INPUT))
-            for name, column in checked_columns(features, self.kinds, self._where).items()
-        }
+        columns = _clipped(checked_columns(features, self.kinds, self._where))
         for number, stage in enumerate(self.stages, 1):
             try:
                 columns |= stage.apply(columns)
@@ -74,3 +71,15 @@ class Stack:
     def __repr__(self) -> str:
         steps = " -> ".join(stage.step.type_name() for stage in self.stages)
         return f"<Stack: {len(self.features)} features -> {steps} -> {', '.join(self.outputs)}>"
+
+
+def _clipped(columns: dict[str, Column]) -> dict[str, Column]:
+    # One test of them all is several times quicker than clipping each.
+    if not (
+        abs(np.concatenate([numbers_in(each) for each in columns.values()])) > LARGEST_INPUT
+    ).any():
+        return columns
+    return {
+        name: shaped_like(column, np.clip(numbers_in(column), -LARGEST_INPUT, LARGEST_INPUT))
+        for name, column in columns.items()
+    }

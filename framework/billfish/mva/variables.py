@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 
@@ -41,6 +41,11 @@ def passing(text: str | None, batch: Batch, objects: Collection | None) -> np.nd
     return _expression(text, _bare_keys(text, batch, objects)).passes(batch, objects)
 
 
+def is_bare_key(text: str, batch: Batch, objects: Collection | None) -> bool:
+    """Whether `text` is nothing but an ExtraInfo key, whose values need no evaluating."""
+    return text in dict(_bare_keys(text, batch, objects))
+
+
 def _lists(name: str, item: str | None, batch: Batch, objects: Collection | None) -> Jagged:
     if objects is not None and item is None and isinstance(column := objects[name], Jagged):
         return Jagged(column.offsets, column.values.astype(np.float64))
@@ -61,10 +66,13 @@ def _lists(name: str, item: str | None, batch: Batch, objects: Collection | None
 
 def _bare_keys(text: str, batch: Batch, objects: Collection | None) -> tuple[tuple[str, str], ...]:
     function = "eventExtraInfo" if objects is None else "extraInfo"
-    names = set(re.findall(r"\w+", text)) - set(variables_of(None))
+    keys = set(re.findall(r"\w+", text)).intersection(
+        (batch if objects is None else objects).extra_info
+    )
+    taken: list[Container[str]] = [variables_of(None)]
     if objects is not None:
-        names -= {*objects.type.fields, *variables_of(objects.type)}
-    keys = names & set((batch if objects is None else objects).extra_info)
+        taken += [objects.type.fields, variables_of(objects.type)]
+    keys = {key for key in keys if not any(key in names for names in taken)}
     return tuple((key, f"{function}({key})") for key in sorted(keys))
 
 

@@ -1,5 +1,6 @@
 """MVA."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +9,13 @@ import numpy as np
 import billfish as bf
 from billfish.declarations import Port
 from billfish.errors import suggestion
+from billfish.store.jagged import list_indices
 
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
+
+#: Enough for a model to take the way that it takes with a batch.
+_REHEARSED_ROWS = 128
 
 
 class MVA(bf.Processor):
@@ -27,6 +32,7 @@ class MVA(bf.Processor):
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
         given = self.outputs
+        self._bare_keys: set[str] = set()
         self._keys = given if isinstance(given, dict) else {output: output for output in given}
         self._sets = {
             key: f"The output {name} of {self.weights}." for key, name in self._keys.items()
@@ -55,9 +61,18 @@ class MVA(bf.Processor):
                 )
         self._models = {n: m for n, m in models.items() if {*m.outputs} & {*self._keys.values()}}
         self._usage = weightfile.usage or Usage()
+        self._rehearse()
+
+    def _rehearse(self) -> None:
+        """Load what expressions and many rows need, so that the first batch is like any other."""
+        from billfish.mva.columns import take
+        from billfish.mva.variables import parsed
+
+        parsed("1").check(None)
+        for model in self._models.values():
+            model.evaluate(take(model.check_inputs, np.zeros(_REHEARSED_ROWS, np.int64)))
 
     def process_batch(self, batch: bf.Batch) -> None:
-        from billfish.mva.columns import take
         from billfish.mva.variables import passing
 
         objects = None if self.collection is None else batch[self.collection]
@@ -65,38 +80,60 @@ class MVA(bf.Processor):
         if not len(holder):
             return
         names = dict.fromkeys(name for model in self._models.values() for name in model.features)
-        features = {name: self._feature(name, batch, objects) for name in names}
+        features = _Features(
+            {name: self._feature(name, batch, objects) for name in names}, len(holder)
+        )
+        results = {key: np.full(len(holder), np.nan) for key in self._keys}
         taken = {key: np.zeros(len(holder), bool) for key in self._keys}
         for name, model in self._models.items():
-            own = {feature: features[feature] for feature in model.features}
-            rows = self._complete(own, passing(self._usage.where.get(name), batch, objects))
-            scores = model.evaluate(take(own, rows)).reshape(len(rows), len(model.outputs))
+            chosen = passing(self._usage.where.get(name), batch, objects)
+            rows = np.flatnonzero(chosen & features.complete(self._required(model.features)))
+            if lacking := np.count_nonzero(chosen) - len(rows):
+                self.counts["left without a score for lack of a feature"] += int(lacking)
+            scores = model.evaluate(features.take(rows)).reshape(len(rows), len(model.outputs))
             for key, output in self._keys.items():
                 if output not in model.outputs:
                     continue
                 if taken[key][rows].any():
                     raise bf.BillfishError(f"{self.name}: two models give {output}. Set models.")
-                taken[key][rows], values = True, scores[:, model.outputs.index(output)]
-                holder.extra_info.set(key, values[~np.isnan(values)], rows[~np.isnan(values)])
+                taken[key][rows], results[key][rows] = True, scores[:, model.outputs.index(output)]
+        for key, values in results.items():
+            known = np.flatnonzero(~np.isnan(values))
+            holder.extra_info.set(key, values[known], known)
 
     def _feature(self, name: str, batch: bf.Batch, objects: bf.Collection | None) -> Any:
-        from billfish.mva.variables import values_of
+        from billfish.mva.variables import is_bare_key, values_of
 
+        text = self.variables.get(name) or self._usage.variables.get(name, name)
+        if text in self._bare_keys or is_bare_key(text, batch, objects):
+            self._bare_keys.add(text)
+            return (batch if objects is None else objects).extra_info.masked(text)[0]
         try:
-            return values_of(
-                (self._usage.variables | self.variables).get(name, name), batch, objects
-            )
+            return values_of(text, batch, objects)
         except bf.BillfishError as error:
             raise bf.BillfishError(f"{self.name}: the feature {name!r}: {error}") from None
 
-    def _complete(self, features: dict[str, Any], chosen: np.ndarray) -> np.ndarray:
-        """The chosen rows that have every feature which the model never saw missing."""
-        from billfish.mva.columns import numbers_in, rows_of
+    def _required(self, features: Sequence[str]) -> set[str]:
+        """Those that the model never saw missing."""
+        return set() if self._usage.optional is None else {*features} - {*self._usage.optional}
 
-        complete, optional = chosen.copy(), self._usage.optional
-        for name, column in features.items():
-            if optional is not None and name not in optional:
-                complete[rows_of(column)[np.isnan(numbers_in(column))]] = False
-        if lacking := int((chosen & ~complete).sum()):
-            self.counts["left without a score for lack of a feature"] += lacking
-        return np.flatnonzero(complete)
+
+class _Features:
+    """A batch's features, with the single numbers in one matrix: a call for each would be slow."""
+
+    def __init__(self, columns: dict[str, Any], size: int) -> None:
+        self._lists = {name: each for name, each in columns.items() if isinstance(each, bf.Jagged)}
+        self._names = [name for name in columns if name not in self._lists]
+        self._matrix = np.array([columns[name] for name in self._names]).reshape(-1, size)
+        self._missing = np.isnan(self._matrix)
+
+    def complete(self, required: set[str]) -> np.ndarray:
+        complete = ~self._missing[np.array([n in required for n in self._names], bool)].any(axis=0)
+        for name in required & self._lists.keys():
+            lists = self._lists[name]
+            complete[list_indices(lists.offsets)[np.isnan(lists.values)]] = False
+        return complete
+
+    def take(self, rows: np.ndarray) -> dict[str, Any]:
+        numbers = dict(zip(self._names, self._matrix.take(rows, axis=1), strict=True))
+        return numbers | {name: lists.take(rows) for name, lists in self._lists.items()}

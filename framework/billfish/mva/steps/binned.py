@@ -1,5 +1,6 @@
 """Classifiers made of histograms, with a set of them for each category."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -148,17 +149,32 @@ class Likelihood(Binned):
         )
 
     def apply(self, learnt: Learnt, columns: Columns) -> list[np.ndarray]:
-        arrays = learnt.arrays
-        scores = arrays["log_priors"][self._row_places(columns, arrays["categories"])]
-        has_value, starts = np.zeros(len(scores), bool), arrays["starts"]
-        groups = self._groups(columns, arrays["categories"])
-        for start, stop, (numbers, rows) in zip(starts[:-1], starts[1:], groups, strict=True):
-            if stop > start and len(rows):
-                has_value[rows] = True
-                for index, shares in enumerate(arrays["log_shares"][start:stop].T):
-                    terms = np.interp(numbers, arrays["centres"][start:stop], shares)
-                    scores[:, index] += np.bincount(rows, terms, len(scores))
+        from billfish.kernels import kernel_array
+        from billfish.mva.steps.densities import add_log_shares
+
+        arrays, categories = learnt.arrays, learnt.arrays["categories"]
+        scores = kernel_array(arrays["log_priors"][self._row_places(columns, categories)])
+        tables = [kernel_array(arrays["starts"], np.int64)]
+        tables += [kernel_array(arrays[name]) for name in ("centres", "log_shares")]
+        _check_densities(*tables, len(self.inputs) * len(categories), scores.shape[1:])
+        has_value = np.zeros(len(scores), bool)
+        for found in self._runs(columns, categories):
+            if found[1].max(initial=-1) >= len(scores):
+                raise ValueError("the inputs differ in length")
+            add_log_shares(*found, *tables, scores, has_value)
         return [np.where(has_value, each, np.nan) for each in probabilities(scores)]
+
+    def _runs(self, columns: Columns, categories: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """A line of numbers for each input, their rows and places, and each line's first group.
+
+        Neighbouring inputs of single numbers share their rows, and so come together.
+        """
+        numbered = list(enumerate(self.inputs))
+        for _, run in itertools.groupby(numbered, lambda each: _list_or_none(columns, each[1])):
+            indices, names = zip(*run, strict=True)
+            numbers = np.array([numbers_in(columns[name]) for name in names], np.float64)
+            places = self._places(columns, names[0], categories)
+            yield numbers, rows_of(columns[names[0]]), places, np.array(indices) * len(categories)
 
     def _groups(
         self, columns: Columns, categories: np.ndarray
@@ -170,6 +186,24 @@ class Likelihood(Binned):
             for place in range(len(categories)):
                 mine = places == place
                 yield numbers[mine], rows[mine]
+
+
+def _list_or_none(columns: Columns, name: str) -> str | None:
+    return name if isinstance(columns[name], Jagged) else None
+
+
+def _check_densities(
+    starts: np.ndarray,
+    centres: np.ndarray,
+    shares: np.ndarray,
+    groups: int,
+    classes: tuple[int, ...],
+) -> None:
+    """The kernel checks no bounds."""
+    fits = starts.shape == (groups + 1,) and centres.ndim == len(classes) == 1
+    fits = fits and starts[0] == 0 and (np.diff(starts) >= 0).all() and starts[-1] == len(centres)
+    if not fits or shares.shape != (len(centres), *classes):
+        raise ValueError("the densities do not fit together")
 
 
 class Histogram(Binned):

@@ -69,9 +69,9 @@ class Cuts(Step):
     def apply(self, learnt: Learnt, columns: Columns) -> list[np.ndarray]:
         cells, cuts = self._cells(columns), self._cuts()
         values = np.array([numbers_in(columns[name]) for _, name, _ in cuts])
-        low, high = learnt.arrays["limits"][:, :, cells]
+        low, high = learnt.arrays["limits"].take(cells, axis=2)
         bits = np.array([1 << bit for bit, _, _ in cuts])[:, None]
-        failed = np.bitwise_or.reduce(~((values >= low) & (values <= high)) * bits)
+        failed = np.bitwise_or.reduce(np.where((values >= low) & (values <= high), 0, bits))
         return [failed.astype(np.float64)]
 
     def _cuts(self) -> list[tuple[int, str, Side]]:
