@@ -1,10 +1,10 @@
 description: Electron candidates with their variables and labels, which identification starts from.
 
 processors:
-  - type: billfish_processors.leptons.builder:ElectronBuilder
-  - type: billfish_processors.leptons.isolation:ElectronIsolation
-  - type: billfish_processors.leptons.isolation:MuonVeto
-  - type: billfish_processors.leptons.truth:ElectronTruth
+  - type: ElectronBuilder
+  - type: ElectronIsolation
+  - type: MuonVeto
+  - type: ElectronTruth
 
 tables:
   electrons:

@@ -1,7 +1,7 @@
 description: IsEM, Likelihood, BDT and BDTIsolated for the ElectronCandidates of any input.
 
 processors:
-  - type: billfish_processors.leptons.is_em:IsEM
+  - type: IsEM
   - type: MVA
     name: Likelihood
     weights: electron-likelihood

@@ -4,9 +4,9 @@ format: events
 max_events: 1000
 
 processors:
-  - type: billfish_processors.simulation.layered.generator:ProtonGenerator
+  - type: ProtonGenerator
     name: Generator
-  - type: billfish_processors.simulation.layered.detector:LayeredDetector
+  - type: LayeredDetector
     name: Detector
     single_precision: true
 

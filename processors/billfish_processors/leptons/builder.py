@@ -1,10 +1,9 @@
 """ElectronBuilder."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 import billfish as bf
+from billfish.store.extra_info import OwnExtraInfo
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.leptons import names
 from billfish_processors.leptons.types import MAX_ETA, TRACK_HITS, EMCluster
@@ -55,7 +54,7 @@ class ElectronBuilder(bf.KernelProcessor):
         candidates = _candidates(clusters, rows[kept], tracks, matches[kept], stiffness)
         variables = dict(zip(names.POSITION | names.SHAPES, shapes[:-1, kept], strict=True))
         variables |= zip(names.MATCH, distances[:, kept], strict=True)
-        set_known(candidates, variables | _track_variables(candidates, stiffness))
+        candidates.extra_info = _extra_info(variables | _track_variables(candidates, stiffness))
         batch[self.candidates] = candidates
 
     def _match(
@@ -84,13 +83,14 @@ class ElectronBuilder(bf.KernelProcessor):
         return matches, distances
 
 
-def set_known(objects: bf.Collection, variables: Mapping[str, np.ndarray]) -> None:
-    """Set ExtraInfo, and leave it missing where a value is not finite."""
-    for key, values in variables.items():
-        if (known := np.isfinite(values)).all():
-            objects.extra_info[key] = values
-        else:
-            objects.extra_info.set(key, values[known], np.flatnonzero(known))
+def _extra_info(variables: dict[str, np.ndarray]) -> OwnExtraInfo:
+    """Missing where a value is not finite. Setting key after key would take longer."""
+    values = np.array(list(variables.values()))
+    known = np.isfinite(values)
+    arrays = dict(
+        zip(variables, zip(np.where(known, values, np.nan), known, strict=True), strict=True)
+    )
+    return OwnExtraInfo(values.shape[1], lambda: arrays)
 
 
 def _shapes(clusters: bf.Collection, rows: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import billfish as bf
 from billfish.store.jagged import frozen
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.leptons import names
-from billfish_processors.leptons.builder import set_known
 from billfish_processors.leptons.types import CaloTower
 
 
@@ -27,25 +26,41 @@ class ElectronIsolation(bf.KernelProcessor):
     core: float = bf.parameter(0.2, "ΔR at which the calorimeter's ring starts.", gt=0, le=1)
     ring: float = bf.parameter(0.45, "ΔR at which it ends.", gt=0, le=1)
     cone: float = bf.parameter(0.3, "ΔR within which tracks count.", gt=0, le=1)
-    min_track_pt: float = bf.parameter(0.5, "The lowest pT of a track that counts, GeV.", ge=0)
+    min_track_pt: float = bf.parameter(0.5, "The lowest pT of a track that counts, GeV.", gt=0)
 
     def process_batch(self, batch: bf.Batch) -> None:
-        candidates, towers, tracks = batch[self.candidates], batch[self.towers], batch[self.tracks]
+        candidates, towers = batch[self.candidates], batch[self.towers]
         deposits = [towers[name] for name in ("eta", "phi", "et")]
-        core, _, ring = _sums(
+        core, ring = _sums(
             candidates, _clusters(candidates), towers, deposits, self.core, self.ring
         )
         with np.errstate(divide="ignore", invalid="ignore"):
-            pt = GEV_PER_TESLA_MM * abs(batch.file.magnetic_field / tracks["omega"])
-            calorimeter = ring / core
-        eta = np.where(pt > self.min_track_pt, np.arcsinh(tracks["tan_lambda"]), np.nan)
-        first = candidates.link("tracks").nth(0)
-        own = first.redirected(tracks, tracks.rows_of(first.target)).rows
-        charged = (eta, tracks["phi"], pt)
-        total, count, _ = _sums(
-            candidates, directions(candidates), tracks, charged, self.cone, self.cone, own
+            values = (ring / core, *self._tracks_around(candidates, batch))
+        for key, each in zip(names.ISOLATION, values, strict=True):
+            known = np.flatnonzero(np.isfinite(each))
+            candidates.extra_info.set(key, each[known], known)
+
+    def _tracks_around(
+        self, candidates: bf.Collection, batch: bf.Batch
+    ) -> tuple[np.ndarray, np.ndarray]:
+        from billfish_processors.leptons.nearby import tracks_in_cones
+
+        tracks, own = batch[self.tracks], candidates.link("tracks").nth(0)
+        if own.target is not tracks:
+            own = own.redirected(tracks, tracks.rows_of(own.target))
+        stiffness = GEV_PER_TESLA_MM * abs(batch.file.magnetic_field)
+        sums = np.zeros((2, len(candidates)))
+        tracks_in_cones(
+            candidates.event_index,
+            directions(candidates),
+            own.rows,
+            tracks.offsets,
+            (tracks["phi"], tracks["omega"], tracks["tan_lambda"]),
+            self.cone,
+            stiffness / self.min_track_pt,
+            sums,
         )
-        set_known(candidates, dict(zip(names.ISOLATION, (calorimeter, count, total), strict=True)))
+        return sums[0], stiffness * sums[1]
 
 
 class MuonVeto(bf.KernelProcessor):
@@ -68,7 +83,7 @@ class MuonVeto(bf.KernelProcessor):
         seen = (*directions(muons), np.ones(len(muons)))
         # A soft muon's track bends away from its direction on the way to its cluster.
         near = sum(
-            _sums(candidates, axes, muons, seen, self.delta_r, self.delta_r)[1]
+            _sums(candidates, axes, muons, seen, self.delta_r, self.delta_r)[0]
             for axes in (_clusters(candidates), directions(candidates))
         )
         batch[self.electrons] = candidates.select(np.asarray(near == 0))
@@ -92,12 +107,10 @@ def _sums(
     columns: Sequence[np.ndarray],
     inner: float,
     outer: float,
-    own: np.ndarray | None = None,
 ) -> np.ndarray:
     from billfish_processors.leptons.nearby import cone_sums
 
-    sums = np.zeros((3, len(candidates)))
-    own = frozen(np.full(len(candidates), -1) if own is None else own)
+    sums = np.zeros((2, len(candidates)))
     read_only = tuple(frozen(column) for column in columns)
-    cone_sums(candidates.event_index, axes, own, others.offsets, read_only, inner, outer, sums)
+    cone_sums(candidates.event_index, axes, others.offsets, read_only, inner, outer, sums)
     return sums

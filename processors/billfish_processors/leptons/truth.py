@@ -61,7 +61,7 @@ class ElectronTruth(bf.Processor):
 
 def _accepted(electrons: bf.Collection, matched: np.ndarray) -> bf.Collection:
     keep = (electrons["pt"] > _MIN_ET) & (abs(directions(electrons)[0]) < MAX_ETA)
-    columns = {name: electrons[name][keep] for name in electrons.stored_columns}
+    columns = {name: electrons[name][keep] for name in ("px", "py", "pz", "energy")}
     accepted = bf.Collection(bf.MCParticle, keep_items(electrons.offsets, keep), columns)
     accepted.extra_info["HasCandidate"] = np.bincount(matched, None, len(electrons))[keep] > 0
     return accepted

@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-from pytest import approx
 from support.electrons import HITS, cluster, electron_cells, event, moving, run, track
 
 import billfish as bf
@@ -39,7 +38,7 @@ def test_shapes_follow_their_definitions():
         "EOverP": 40 / (36 * math.cosh(0.3)),
         "HighThresholdFraction": 8 / 34,
     }
-    assert {key: found[key] for key in expected} == approx(expected, rel=1e-3)
+    assert {key: found[key] for key in expected} == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize("charge", [1, -1])
@@ -49,15 +48,15 @@ def test_the_nearest_track_is_matched_after_its_bend(charge, phi):
     (found,) = candidates(clusters=[cluster(phi=phi)], tracks=tracks)
     assert (found.tracks[0].omega, found.charge) == (tracks[1].omega, charge)
     # The track has bent too little for the cluster, which is the other way than after radiating.
-    assert found.extra_info["DeltaPhi"] == approx(-0.01, abs=1e-6)
+    assert found.extra_info["DeltaPhi"] == pytest.approx(-0.01, abs=1e-6)
 
 
 def test_isolation_sums_rings_and_cones_across_the_seam_in_phi():
     towers = [(30, 0.3, 3.1), (10, 0.3, -3.05), (3, 0.6, 3.1), (1, 0.3, -2.8), (50, 0.8, 3.1)]
     others = [track(0.5, 3.1, 20.0), track(0.3, -3.0, 30.0), track(0.7, 3.1, 9.0)]
     found = variables(clusters=[cluster(phi=3.1)], tracks=[track(phi=3.1), *others], towers=towers)
-    assert found["CaloIsolation"] == approx(4 / 40)
-    assert (found["TracksInCone"], found["TrackPtInCone"]) == (2, approx(50))
+    assert found["CaloIsolation"] == pytest.approx(4 / 40)
+    assert (found["TracksInCone"], found["TrackPtInCone"]) == (2, pytest.approx(50))
 
 
 @pytest.mark.parametrize(("distance", "vetoed"), [(0.0, 1), (0.09, 1), (0.11, 0)])

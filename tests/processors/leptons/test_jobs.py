@@ -3,7 +3,6 @@ import csv
 import numpy as np
 import pytest
 import uproot
-from pytest import approx
 
 import billfish as bf
 from billfish.mva import train
@@ -34,7 +33,9 @@ def table(path, name="electrons"):
 def test_the_shipped_weights_suit_the_simulation(output):
     found = table(output)
     true = found["IsTrueElectron"] == 1
-    assert np.mean(found["IsEM"][true] == 0) == approx(0.67, abs=3.5 * np.sqrt(0.22 / true.sum()))
+    assert np.mean(found["IsEM"][true] == 0) == pytest.approx(
+        0.67, abs=3.5 * np.sqrt(0.22 / true.sum())
+    )
     assert np.mean(found["IsEM"][~true] == 0) < 0.015
     for score in ("Likelihood", "BDT", "BDTIsolated"):
         assert np.isfinite(found[score]).all()
@@ -56,7 +57,7 @@ def test_the_shipped_working_points_keep_their_efficiencies(events, tmp_path):
     true = found["IsTrueElectron"] == 1
     for point, aim in {"Loose": 0.9, "Medium": 0.82, "Tight": 0.67}.items():
         error = np.sqrt(aim * (1 - aim) / true.sum())
-        assert found[f"BDT{point}"][true].mean() == approx(aim, abs=3.5 * error)
+        assert found[f"BDT{point}"][true].mean() == pytest.approx(aim, abs=3.5 * error)
 
 
 def test_the_soft_electron_tagger_takes_the_identified_electrons(events, tmp_path):
@@ -79,7 +80,7 @@ def test_the_report_counts_fakes_per_jet(output, tmp_path):
     )
     passed = (found["Likelihood"] >= float(row["cut"])) & (found["IsTrueElectron"] == 0)
     jets = events["TrueJets"][events["Sample"] == 7].sum()
-    assert float(row["fake_rate"]) == approx(np.sum(passed & (found["Sample"] == 7)) / jets)
+    assert float(row["fake_rate"]) == pytest.approx(np.sum(passed & (found["Sample"] == 7)) / jets)
     with pytest.raises(bf.BillfishError, match="working points need 1,000"):
         write_report([output], tmp_path / "points.html", globaltag="too-few")
 
@@ -91,20 +92,24 @@ def uniform_sample(size=10_000):
 
 
 def test_working_points_are_the_quantiles_of_the_electrons():
-    assert working_points(uniform_sample()).tables["BDT"] == approx([0.1, 0.18, 0.33], abs=2e-4)
+    assert working_points(uniform_sample()).tables["BDT"] == pytest.approx(
+        [0.1, 0.18, 0.33], abs=2e-4
+    )
 
 
 def test_without_jets_fakes_are_counted_per_candidate():
     candidates = Candidates(uniform_sample())
     passing = candidates.ranked("BDT", candidates.fakes).passing(0.96)
-    assert candidates.fake_rate(passing, candidates.groups["all"]) == approx((0.04, 0.002))
+    assert candidates.fake_rate(passing, candidates.groups["all"]) == pytest.approx((0.04, 0.002))
 
 
 @pytest.mark.parametrize(("shift", "gain"), [(0.0, 0.0), (0.5, 1 / 3), (2.0, 1.0)])
 def test_gini_gain_of_shifted_boxes(shift, gain):
     box = np.arange(1000) / 1000
     values, is_signal = np.append(box, box + shift), np.arange(2000) >= 1000
-    assert gini_gain(values, is_signal, np.where(is_signal, 7.0, 1.0)) == approx(gain, abs=2e-3)
+    assert gini_gain(values, is_signal, np.where(is_signal, 7.0, 1.0)) == pytest.approx(
+        gain, abs=2e-3
+    )
 
 
 def test_training_and_evaluation_on_nanoaod(shared, tmp_path):

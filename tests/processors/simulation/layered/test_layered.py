@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 from scipy.stats import norm
 from support.simulated import gun
 
@@ -26,16 +25,16 @@ def test_a_deposit_is_a_gaussian_that_wraps_around_in_phi():
     cells.deposit(grid, cells.MIDDLE, 0.01, np.pi - 0.005, 0.03, 10.0)
     first = cells.ROWS[cells.STRIPS] * cells.SECTORS[cells.STRIPS]
     middle = grid[first : first + 240 * 256].reshape(240, 256)
-    assert middle.sum() == approx(10.0)
-    assert middle[120].sum() == approx(10 * (norm.cdf(0.5) - norm.cdf(-1 / 3)), rel=1e-3)
-    assert middle[:, :128].sum() == approx(10 * norm.sf(0.005 / 0.03), rel=1e-3)
+    assert middle.sum() == pytest.approx(10.0)
+    assert middle[120].sum() == pytest.approx(10 * (norm.cdf(0.5) - norm.cdf(-1 / 3)), rel=1e-3)
+    assert middle[:, :128].sum() == pytest.approx(10 * norm.sf(0.005 / 0.03), rel=1e-3)
 
 
 def test_electrons_have_the_nominal_energy_resolution_without_a_tracker():
     clusters = shot(11, 40.0, material_scale=0)["EMClusters"]
     energy = 40 * np.hypot(1, SLOPE)
     assert len(clusters) == COUNT
-    assert clusters["energy"].mean() == approx(energy, rel=0.02)
+    assert clusters["energy"].mean() == pytest.approx(energy, rel=0.02)
     assert 1 < clusters["energy"].std() / np.hypot(0.1 * energy**0.5, 0.007 * energy) < 1.6
 
 
@@ -46,7 +45,7 @@ def test_bremsstrahlung_lowers_the_momentum_and_keeps_the_energy():
     assert 0.1 < np.mean(kept[0] < 0.8) < 0.4
     assert np.mean(kept[0] > 1.2) < 0.02
     towers = electrons["CaloTowers"]
-    assert towers["et"].sum() / COUNT == approx(40, rel=0.03)
+    assert towers["et"].sum() / COUNT == pytest.approx(40, rel=0.03)
 
 
 @pytest.mark.parametrize(
@@ -87,9 +86,9 @@ def test_the_filter_keeps_the_hottest_events_and_biases_no_mean():
     pt = rng.exponential(2.0, 48)
     draws = [enriched(photons(pt, np.zeros(48)), 8, rng) for _ in range(1000)]
     assert all(set(np.sort(pt)[-6:]) <= set(events.columns["px"]) for events, _ in draws)
-    assert draws[0][1].sum() == approx(8)
+    assert draws[0][1].sum() == pytest.approx(8)
     means = [weights @ events.columns["px"] / 8 for events, weights in draws]
-    assert np.mean(means) == approx(pt.mean(), abs=4 * np.std(means) / np.sqrt(len(means)))
+    assert np.mean(means) == pytest.approx(pt.mean(), abs=4 * np.std(means) / np.sqrt(len(means)))
 
 
 def test_overlays_keep_their_momenta_and_their_parents():
@@ -98,7 +97,7 @@ def test_overlays_keep_their_momenta_and_their_parents():
     hard = photons(np.array([50.0, 60.0]), np.zeros(2))
     events = overlaid(hard, pool, 2, np.random.default_rng(1))
     pt = np.hypot(events.columns["px"], events.columns["py"])
-    assert pt == approx([50, 1, 2, 1, 2, 60, 1, 2, 1, 2])
+    assert pt == pytest.approx([50, 1, 2, 1, 2, 60, 1, 2, 1, 2])
     assert events.parents[:, 0].tolist() == [-1, -1, 1, -1, 3] * 2
     assert list_indices(events.offsets).tolist() == [0] * 5 + [1] * 5
 
@@ -109,10 +108,12 @@ def test_dijet_weights_follow_the_cross_sections_whatever_the_batch():
     whole, part = bf.Batch(np.arange(112)), bf.Batch(np.arange(100, 120))
     for batch in (whole, part):
         generator.process_batch(batch)
-    assert whole.weight.mean() == approx(1)
+    assert whole.weight.mean() == pytest.approx(1)
     # Leading order gives about 1.4 mb from 17 to 35 GeV, and 6 µb from 70 to 140.
-    assert whole.file.sample["cross_section"] == approx(1.4e12, rel=0.5)
-    assert whole.weight[whole.extra_info["Slice"] == 70].sum() / 112 == approx(6 / 1400, rel=0.5)
+    assert whole.file.sample["cross_section"] == pytest.approx(1.4e12, rel=0.5)
+    assert whole.weight[whole.extra_info["Slice"] == 70].sum() / 112 == pytest.approx(
+        6 / 1400, rel=0.5
+    )
     np.testing.assert_equal(part.weight[:12], whole.weight[100:])
     ours, theirs = part["GeneratorParticles"], whole["GeneratorParticles"]
     np.testing.assert_equal(ours["px"][: ours.offsets[12]], theirs["px"][theirs.offsets[100] :])
