@@ -16,8 +16,8 @@ import numpy as np
 import xgboost
 
 from billfish.mva.forest.arrays import TreeArrays
-from billfish.mva.forest.lightgbm_dump import dumped_trees
 from billfish.mva.forest.writing import forest_graph
+from billfish.mva.importers.lightgbm_text import plain_trees
 from billfish.mva.model import Model
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.preprocessing import Preprocessing
@@ -84,7 +84,7 @@ def compare(count: int, leaves: int, depth: int, sizes: list[int]) -> None:
     settings = {"objective": "binary", "num_leaves": leaves, "max_depth": depth, "num_threads": 1}
     settings |= {"verbosity": -1, "min_data_in_leaf": 5}
     booster = lightgbm.train(settings, lightgbm.Dataset(*sample(20_000, 1)), count)
-    trees, x = dumped_trees(booster.dump_model()), sample(max(*sizes, 4000), 2)[0]
+    trees, x = plain_trees(booster.model_to_string()), sample(max(*sizes, 4000), 2)[0]
     onnx, names = forest_graph(trees, FEATURES, 1, "Sigmoid"), [f"x{n}" for n in range(FEATURES)]
     unchanged = dict.fromkeys(names, Preprocessing(fill=None))
     model = Model(onnx, unchanged, ["score"], dict(zip(names, x[:8].T, strict=True)))

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="List, edit, share and verify globaltags.", no_args_is_help=True)
 
+_MODEL_SUFFIXES = (".xml", ".root", ".onnx", ".json", ".ubj", ".txt")
+
 Tag = Annotated[str, typer.Argument(metavar="TAG")]
 NewTag = Annotated[str, typer.Argument(metavar="NEW")]
 Tags = Annotated[list[str], typer.Argument(metavar="TAG...")]
@@ -207,9 +209,56 @@ def import_(
     database: DatabaseFile = None,
 ) -> None:
     """Copy globaltags into your database, where every job finds them."""
+    if Path(place).is_file() and Path(place).suffix in _MODEL_SUFFIXES:
+        raise BillfishError(f"{place}: for a model, use: billfish conditions import-weights")
     catalogue = open_catalogue(None, database, creating=True)
     names = catalogue.import_from(place, tags or (), overwrite)
     _print([f"Imported {', '.join(names) or 'nothing'} into {catalogue.database.location}."])
+
+
+@app.command("import-weights")
+def import_weights(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE|FOLDER...")],
+    globaltag: Annotated[
+        str | None, typer.Option(metavar="TAG", help="An open globaltag, made if need be.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.weights", help="Write it here.")
+    ] = None,
+    payload: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default, named after the file.")
+    ] = None,
+    features: Annotated[
+        str | None, typer.Option(metavar="A,B|FILE", help="The model's inputs, in order.")
+    ] = None,
+    outputs: Annotated[
+        str | None, typer.Option(metavar="A,B|FILE", help="Names for its scores.")
+    ] = None,
+    preprocess: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Of a network over particles.")
+    ] = None,
+    runs: Runs = None,
+    experiment: Experiment = None,
+    bounds: Bounds = None,
+    overwrite: Overwrite = False,
+    database: DatabaseFile = None,
+) -> None:
+    """Convert models of TMVA, basf2, LCFIVertex, ONNX, XGBoost or LightGBM, or a database.txt."""
+    from billfish.mva.importers import payloads, storing
+
+    if globaltag is None and output is None:
+        raise BillfishError("Give --globaltag TAG or -o FILE.weights, or the result is lost.")
+    names = payloads.listed_names(features), payloads.listed_names(outputs)
+    interval = _interval(runs, experiment, bounds)
+    found = payloads.import_paths(paths, payloads.Options(*names, preprocess, payload is not None))
+    storing.adjust(found, payload, interval)
+    if output is not None:
+        storing.check_output(found, output, overwrite)
+    if globaltag is not None:
+        catalogue = open_catalogue(None, database, creating=True)
+        _print(storing.into_tag(found, catalogue, globaltag, paths, overwrite))
+    if output is not None:
+        _print(storing.into_file(found[0], output))
 
 
 @app.command()
@@ -261,12 +310,13 @@ def describe(
 ) -> None:
     """Show a weightfile's models, features and training: a file's, or a tag's payload's."""
     from billfish.mva import description
+    from billfish.mva.importers import load_any
     from billfish.mva.weightfile import Weightfile, is_weightfile
 
     if payload is None:
         if not Path(file_or_tag).exists():
             raise BillfishError(f"{file_or_tag}: no such file. After a globaltag, name a payload.")
-        _print(description.describe(Weightfile.load(file_or_tag, contracts=None)))
+        _print(description.describe(load_any(file_or_tag, contracts=None)))
         return
     found = open_catalogue(sources, database).payload(
         file_or_tag, payload, _selected(run, experiment)

@@ -37,7 +37,10 @@ def unpack(data: bytes, where: str) -> dict[str, bytes]:
                 f"{where} looks like a pickle, which could run code and is never loaded. "
                 "Export the model to ONNX and save it as a weightfile."
             )
-        raise BillfishError(f"{where} is not a weightfile, which is a ZIP archive.")
+        raise BillfishError(
+            f"{where} is not a weightfile, which is a ZIP archive. "
+            "Convert another program's model with: billfish conditions import-weights"
+        )
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()

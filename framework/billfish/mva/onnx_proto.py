@@ -17,7 +17,8 @@ _MESSAGES = {
     "12 output Port[]",
     "Node": "1 input bytes[], 2 output bytes[], 4 op_type bytes, 5 attribute Attribute[], "
     "7 domain bytes",
-    "Attribute": "1 name bytes, 2 f float, 3 i int64, 4 s bytes, 5 t Tensor, 7 floats float[], "
+    "Attribute": "1 name bytes, 2 f float, 3 i int64, 4 s bytes, 5 t Tensor, 6 g Graph, "
+    "7 floats float[], "
     "8 ints int64[], 9 strings bytes[], 20 type int32",
     "Tensor": "1 dims int64[], 2 data_type int32, 4 float_data float[], 5 int32_data int32[], "
     "8 name bytes, 9 raw_data bytes",
@@ -31,7 +32,7 @@ _MESSAGES = {
 DATA_TYPES = {"float32": 1, "uint8": 2, "int64": 7, "bool": 9, "float64": 11}
 ML_DOMAIN = b"ai.onnx.ml"
 _OPSETS, _IR_VERSION = {b"": 17, ML_DOMAIN: 5}, 8
-_ATTRIBUTE_TYPES = {"f": 1, "i": 2, "t": 4, "ints": 7}
+_ATTRIBUTE_TYPES = {"f": 1, "i": 2, "t": 4, "g": 5, "ints": 7}
 
 
 def _model_class() -> Any:
@@ -62,10 +63,12 @@ def parse_model(onnx: bytes, where: str) -> Any:
         raise BillfishError(f"{where} is not an ONNX model.") from None
 
 
-def add_port(ports: Any, name: bytes, columns: int | None = None, dtype: str = "float32") -> None:
+def add_port(
+    ports: Any, name: bytes, columns: int | None = None, dtype: str | int = "float32"
+) -> None:
     """Declare an input or output of shape (any rows, columns), or of unstated shape."""
     tensor = ports.add(name=name).type.tensor_type
-    tensor.elem_type = DATA_TYPES[dtype]
+    tensor.elem_type = DATA_TYPES[dtype] if isinstance(dtype, str) else dtype
     if columns is not None:
         tensor.shape.dim.add(dim_param=b"rows")
         tensor.shape.dim.add(dim_value=columns)
@@ -80,8 +83,14 @@ class GraphWriter:
 
     features = b"features"
 
-    def __init__(self, features: int) -> None:
-        self._model = _Model(ir_version=_IR_VERSION)
+    def __init__(self, features: int, like: Any = None) -> None:
+        """`like` is a model whose graph will be a part, and whose versions and functions hold."""
+        self._model = _Model()
+        if like is not None:
+            self._model.CopyFrom(like)
+            self._model.ClearField("graph")
+            self.features = b"billfish features"
+        self._model.ir_version = max(self._model.ir_version, _IR_VERSION)
         self._graph = self._model.graph
         self._graph.name = b"billfish"
         add_port(self._graph.input, self.features, features)
@@ -89,7 +98,7 @@ class GraphWriter:
     def op(self, operator: str, *inputs: bytes | ArrayLike, **attributes: Any) -> bytes:
         """Add a node. An input is a value's name or a constant; Python's floats are float64."""
         names = [each if isinstance(each, bytes) else self._constant(each) for each in inputs]
-        output = f"value{len(self._graph.node)}".encode()
+        output = f"billfish value {len(self._graph.node)}".encode()
         node = self._graph.node.add(op_type=operator.encode(), input=names, output=[output])
         if operator == "TreeEnsemble":
             node.domain = ML_DOMAIN
@@ -110,14 +119,35 @@ class GraphWriter:
     def columns(self, matrix: bytes, indices: ArrayLike) -> bytes:
         return self.op("Gather", matrix, np.asarray(indices, np.int64), axis=1)
 
-    def finish(self, scores: bytes, outputs: int, dtype: str = "float32") -> bytes:
+    def inline(self, graph: Any, source: bytes, value: bytes) -> bytes:
+        """Add a graph of one output, with `value` for its input `source`."""
+        if value == self.features:
+            self._graph.input[0].name = source
+        else:
+            self._graph.node.add(op_type=b"Identity", input=[value], output=[source])
+        self._graph.node.extend(graph.node)
+        self._graph.initializer.extend(graph.initializer)
+        return graph.output[0].name
+
+    def scan(self, graph: Any, values: bytes) -> bytes:
+        """Run a graph of one input and one output on each slice of `values`."""
+        output = self.op("Scan", values, num_scan_inputs=1)
+        body = self._graph.node[-1].attribute.add(name=b"body", type=_ATTRIBUTE_TYPES["g"]).g
+        body.CopyFrom(graph)
+        constants = {tensor.name for tensor in graph.initializer}
+        del body.input[:]
+        body.input.extend(port for port in graph.input if port.name not in constants)
+        return output
+
+    def finish(self, scores: bytes, outputs: int | None, dtype: str | int = "float32") -> bytes:
         add_port(self._graph.output, scores, outputs, dtype)
-        for domain in sorted({b"", *(node.domain for node in self._graph.node)}):
+        used = {b"", *(node.domain for node in self._graph.node)} & _OPSETS.keys()
+        for domain in sorted(used - {opset.domain for opset in self._model.opset_import}):
             self._model.opset_import.add(domain=domain, version=_OPSETS[domain])
         return self._model.SerializeToString(deterministic=True)
 
     def _constant(self, values: ArrayLike) -> bytes:
-        name = f"constant{len(self._graph.initializer)}".encode()
+        name = f"billfish constant {len(self._graph.initializer)}".encode()
         _fill(self._graph.initializer.add(name=name), np.asarray(values))
         return name
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from billfish.errors import BillfishError
+from billfish.mva.forest.arrays import joined
 from billfish.mva.forest.evaluator import Forest
-from billfish.mva.forest.lightgbm_dump import dumped_trees
 from billfish.mva.forest.writing import forest_graph
+from billfish.mva.importers.lightgbm_text import plain_trees, read_lightgbm
 from billfish.mva.model import Model
 from billfish.mva.preprocessing import Preprocessing, input_matrix
 from billfish.mva.sample import Sample
@@ -50,9 +51,10 @@ def fit_trees(step: Trees, sample: Sample, seed: int, progress: Progress) -> Mod
         "best_round": booster.best_iteration,
         "validation_loss": float(booster.best_score["valid_0"][settings["metric"]]),
     }
-    outputs = step.output_names(sample.classes)
-    link = "Sigmoid" if len(outputs) == 1 else "Softmax"
-    graph = forest_graph(dumped_trees(booster.dump_model()), len(unchanged), len(outputs), link)
+    graph, outputs = (
+        read_lightgbm(booster.model_to_string()).onnx,
+        step.output_names(sample.classes),
+    )
     model = Model(graph, unchanged, outputs, sample.check_rows(), training=training)
     rows = next(sample.chunks(held_out=True)).columns
     rows = {name: rows[name][:_COMPARED_ROWS] for name in step.inputs}
@@ -78,15 +80,17 @@ def fit_adaboost(step: AdaBoost, sample: Sample, seed: int, progress: Progress) 
         raise BillfishError(_NO_CUT)
     booster = lightgbm.Booster(settings, dataset)
     signs, tally, votes = 2.0 * labels - 1, np.zeros(len(truth)), list[float]()
+    trees = []
     for done in range(step.trees):
         if booster.update(fobj=lambda *_: (-signs * weights, weights)):  # noqa: B023
             break
-        tree = dumped_trees(booster.dump_model(1, done))
+        tree = plain_trees(booster.model_to_string(1, done))
         voter = Forest(tree._replace(value=np.where(tree.value > 0, 1, -1)), len(unchanged), 1, [])
         wrong = voter.scores(fitted)[:, 0] != signs
         if (error := weights[wrong].sum() / weights.sum()) >= 0.5:
             break
         votes.append(step.beta * math.log((1 - error) / max(error, _LEAST_ERROR)))
+        trees.append(tree._replace(value=(tree.value > 0) * votes[-1]))
         weights = np.where(wrong, weights * math.exp(votes[-1]), weights)
         weights /= weights.mean()
         tally += votes[-1] * voter.scores(held_out)[:, 0]
@@ -95,10 +99,8 @@ def fit_adaboost(step: AdaBoost, sample: Sample, seed: int, progress: Progress) 
             break
     if not votes:
         raise BillfishError(_NO_CUT)
-    dump = booster.dump_model(len(votes))
-    trees, sizes = dumped_trees(dump), [tree["num_leaves"] for tree in dump["tree_info"]]
-    shares = (trees.value > 0) * np.repeat(votes, sizes) / sum(votes)
-    graph = forest_graph(trees._replace(value=shares), len(unchanged), 1, None)
+    forest = joined(trees)
+    graph = forest_graph(forest._replace(value=forest.value / sum(votes)), len(unchanged), 1, None)
     training = {"step": step.settings(), "rounds": len(votes), "validation_error": float(loss)}
     outputs = step.output_names(sample.classes)
     return Model(graph, unchanged, outputs, sample.check_rows(), training=training)

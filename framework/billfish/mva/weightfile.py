@@ -169,7 +169,7 @@ def _load(data: bytes, where: str, contracts: tuple[int, ...] | None) -> Weightf
     check_size(len(members[MANIFEST]), f"{where}, {MANIFEST}", MAX_MANIFEST_BYTES)
     manifest = parse_manifest(members[MANIFEST], where)
     if contracts is not None:
-        _check_contract(manifest.contract, contracts, where)
+        check_contract(manifest.contract, contracts, where)
     files = Members(members)
     models: dict[str, Any] = {each.name: read_model(each, files, where) for each in manifest.models}
     for name, stack in manifest.stacks.items():
@@ -190,7 +190,7 @@ def _load(data: bytes, where: str, contracts: tuple[int, ...] | None) -> Weightf
     return weightfile
 
 
-def _check_contract(version: int, supported: tuple[int, ...], where: str) -> None:
+def check_contract(version: int, supported: tuple[int, ...], where: str) -> None:
     current = max(supported)
     found = f"{where} has contract version {version}"
     if version > current:

@@ -6,8 +6,7 @@ from scipy import stats
 
 from billfish.errors import BillfishError
 from billfish.mva import train_model
-from billfish.mva.forest.lightgbm_dump import dumped_trees
-from billfish.mva.forest.writing import forest_graph
+from billfish.mva.importers.lightgbm_text import read_lightgbm
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.weightfile import Weightfile
 
@@ -25,8 +24,7 @@ def test_exported_trees_predict_what_lightgbm_does_even_at_their_cuts(classes):
     cuts = [n["threshold"] for t in trees for n in (t, t["left_child"]) if "threshold" in n]
     at_cuts = np.repeat(np.clip(cuts, -1e9, 1e9)[:, None], 3, axis=1)
     rows = np.vstack([points, at_cuts, np.full((1, 3), np.nan)]).astype(np.float32)
-    link = (3, "Softmax") if classes == 3 else (1, "Sigmoid")
-    onnx = forest_graph(dumped_trees(booster.dump_model()), 3, *link)
+    onnx = read_lightgbm(booster.model_to_string()).onnx
     (found,) = open_session(onnx, "").run(None, {"features": rows})
     assert_allclose(found.squeeze(), booster.predict(rows, num_threads=1), atol=2e-6)
 

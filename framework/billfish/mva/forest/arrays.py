@@ -1,5 +1,6 @@
 """An ensemble of trees as plain arrays, whatever trained it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,11 @@ def below(limits: ArrayLike) -> np.ndarray:
     return at_most(np.nextafter(np.asarray(limits, np.float64), -np.inf))
 
 
+def pointers_to(is_split: np.ndarray) -> np.ndarray:
+    """For one list of splits and leaves together, what points to each once they are apart."""
+    return np.where(is_split, np.cumsum(is_split) - 1, ~(np.cumsum(~is_split) - 1))
+
+
 class NodeList:
     """Collects trees node by node. A node's children are set once they have been added."""
 
@@ -72,3 +78,15 @@ class NodeList:
             self._roots.append(node)
         else:
             self._children[parent[0]][parent[1]] = node
+
+
+def joined(parts: Sequence[TreeArrays]) -> TreeArrays:
+    shifted, splits, leaves = [], 0, 0
+    for part in parts:
+        left, right, roots = (
+            np.where(links < 0, links - leaves, links + splits)
+            for links in (part.left, part.right, part.roots)
+        )
+        shifted.append(part._replace(left=left, right=right, roots=roots))
+        splits, leaves = splits + len(part.feature), leaves + len(part.value)
+    return TreeArrays(*map(np.concatenate, zip(*shifted, strict=True)))

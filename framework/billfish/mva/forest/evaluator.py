@@ -25,8 +25,8 @@ class Forest:
         splits, leaves = np.zeros(size, np.int64), np.zeros(size + count, np.int64)
         children, self._spans = np.zeros((2, 2 * size), np.int32)
         starts = np.zeros(count + 1, np.int64)
-        sides = [kernel_array(each, np.int64) for each in (trees.left, trees.right, trees.roots)]
-        if not lay_out(*sides, splits, leaves, children, self._spans, starts):
+        left, right, roots = (kernel_array(x, np.int64) for x in (*trees[3:5], trees.roots))
+        if not lay_out(left, right, roots, splits, leaves, children, self._spans, starts):
             raise ValueError("the paths through its trees meet or loop")
         splits, leaves = splits[: starts[-1]], leaves[: starts[-1] + count]
         output = trees.output[leaves[starts[:-1] + np.arange(count)]]
@@ -55,7 +55,9 @@ class Forest:
         inputs = matrix.ravel("F" if by_feature else "C")
         if inputs.dtype != np.float32 or not inputs.flags.behaved:
             inputs = kernel_array(inputs, np.float32)
-        source = (inputs, 1, rows) if by_feature else (inputs, features, 1)
+        source: tuple[np.ndarray, int, int] = (
+            (inputs, 1, rows) if by_feature else (inputs, features, 1)
+        )
         sums, rest = np.zeros((self.outputs, rows)), rows % BLOCK
         swept = 0 if not self._sweepable else rows - rest if rest < self._fewest_swept else rows
         if swept:

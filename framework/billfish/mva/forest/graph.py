@@ -8,6 +8,8 @@ from billfish.mva.forest.reading import read_trees
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.onnx_proto import DATA_TYPES, ML_DOMAIN, add_port, parse_model
 
+#: Rows at a time for the nodes before the trees, which may give thousands of columns.
+_BLOCK = 1024
 _OPERATORS = (b"TreeEnsemble", b"TreeEnsembleRegressor")
 
 
@@ -40,9 +42,11 @@ class ForestGraph:
         return self._front is None
 
     def __call__(self, matrix: np.ndarray) -> np.ndarray:
-        if self._front is not None:
-            (matrix,) = self._front.run(None, {self._source: np.ascontiguousarray(matrix)})
-        return self._forest.scores(matrix)
+        if self._front is None:
+            return self._forest.scores(matrix)
+        blocks = np.split(np.ascontiguousarray(matrix), range(_BLOCK, len(matrix), _BLOCK))
+        inputs = (self._front.run(None, {self._source: block})[0] for block in blocks)
+        return np.concatenate([self._forest.scores(each) for each in inputs])
 
 
 def open_forest(onnx: bytes, features: int, outputs: int, where: str) -> ForestGraph | None:

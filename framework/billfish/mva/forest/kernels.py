@@ -16,7 +16,7 @@ BLOCK, LANES = 512, 128
 #: Thresholds that one pass over a column compares with.
 PASS = 4
 #: The ONNX operators that may follow the trees, with their numbers for `apply_link`.
-LINKS = {"Sigmoid": 0, "Softmax": (_SOFTMAX := 1), "Tanh": (_TANH := 2)}
+LINKS = {"Sigmoid": 0, "Softmax": (_SOFTMAX := 1), "Tanh": (_TANH := 2), "Exp": (_EXP := 3)}
 #: Steps of a walk before the trees that have reached a leaf are put aside.
 _STRIDE = 4
 _LARGEST = np.float32(LARGEST_INPUT)
@@ -199,4 +199,7 @@ def apply_link(sums: Array, link: int) -> None:
         else:
             for output in range(outputs):
                 x = sums[output, row]
-                sums[output, row] = math.tanh(x) if link == _TANH else 1 / (1 + math.exp(-x))
+                if link == _EXP:
+                    sums[output, row] = math.exp(min(x, 700.0))
+                else:
+                    sums[output, row] = math.tanh(x) if link == _TANH else 1 / (1 + math.exp(-x))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from billfish.mva.forest.arrays import TreeArrays, at_most, below
+from billfish.mva.forest.arrays import TreeArrays, at_most, below, pointers_to
 from billfish.mva.onnx_proto import DATA_TYPES
 
 #: In the order of TreeEnsemble's numbers for them.
@@ -75,7 +75,7 @@ def _regressor(found: _Attributes) -> TreeArrays:
     tree, is_split = found.ints("nodes_treeids"), modes >= 0
     keys = (tree << 32) + found.ints("nodes_nodeids")
     order = np.argsort(keys, kind="stable")
-    pointer = np.where(is_split, np.cumsum(is_split) - 1, -np.cumsum(~is_split))
+    pointer = pointers_to(is_split)
 
     def pointers(trees: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         wanted = (trees << 32) + nodes

@@ -7,7 +7,7 @@ from billfish.mva.onnx_proto import GraphWriter
 
 
 def forest_graph(trees: TreeArrays, features: int, outputs: int, link: str | None) -> bytes:
-    """ONNX for trees whose sums go through `link`: Sigmoid, Softmax, Tanh or None."""
+    """ONNX for trees whose sums go through `link`: Sigmoid, Softmax, Tanh, Exp or None."""
     graph = GraphWriter(features)
     return finish_forest(graph, graph.features, trees, outputs, link)
 

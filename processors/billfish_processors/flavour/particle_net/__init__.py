@@ -1,0 +1,1 @@
+"""Jet taggers over particles that were trained elsewhere, with weaver."""
