@@ -22,6 +22,7 @@ import os
 import random
 import re
 import resource
+import shutil
 import signal
 import sys
 import tempfile
@@ -165,7 +166,7 @@ def main() -> int:
         print(f"{count:8} {result}")
     if set(outcomes) - {"accepted", "refused"}:
         return 1
-    folder.rmdir()
+    shutil.rmtree(folder)
     return 0
 
 

@@ -1,5 +1,7 @@
 """Cut strings: parsed, then evaluated for events and for each kind of object."""
 
+import random
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,13 +10,18 @@ from support.small_batch import small_batch
 import billfish as bf
 from billfish.variables.expression import Expression
 from billfish.variables.functions import FUNCTIONS
+from billfish.variables.installed import load_packages
+from billfish.variables.named import variables_of
 
+load_packages()
 TOKENS = [
     *b"( ) [ ] , . < <= == != ! ' \" - + * / % ** ^ && || and or not nan true 0 1 -1 1e999".split(),
     *b"p pdg tracks daughters jet covariance[3] Jets Particles Tracks BTag near loop event".split(),
     *(f"{name}(".encode() for name in FUNCTIONS),
     *(character.encode() for character in " \n\0\u00a0²٣−"),
 ]
+_ARGUMENTS = ["0", "1", "2", "-1", "1e30", "nan", "Jets", "TruthLinks", "BTag", "tracks", "jet"]
+_VARIABLES = [n for kind in (None, bf.Particle, bf.Track, bf.Vertex) for n in variables_of(kind)]
 _ALIASES = {"near": "abs(d0) < 1", "loop": "loop + 1"}
 
 
@@ -28,6 +35,18 @@ def seeds() -> list[bytes]:
         b"conditionalVariableSelector(isNAN(matchedMC(pdg)), 1, useRestFrame(daughter(1, px)))",
         b"run == 7 and event != 11",
     ]
+
+
+def mutate(data: bytes, rng: random.Random, damage: Callable[[bytes], bytes]) -> bytes:
+    """Half of the inputs are well-formed calls, which get past the parser."""
+    return damage(data) if rng.random() < 0.5 else _call(rng, depth=3).encode()
+
+
+def _call(rng: random.Random, depth: int) -> str:
+    if not depth or rng.random() < 0.3:
+        return rng.choice(rng.choice([_ARGUMENTS, _VARIABLES]))
+    name = rng.choice(list(FUNCTIONS))
+    return f"{name}({', '.join(_call(rng, depth - 1) for _ in FUNCTIONS[name].parameters)})"
 
 
 def run(path: Path) -> None:

@@ -61,7 +61,7 @@ def test_what_is_not_an_event_file(path, tmp_path):
 def test_root_files_without_our_events(tmp_path):
     with uproot.recreate(tmp_path / "foreign.root") as file:
         file.mktree("ntuple", {"x": float})
-    assert "holds ntuple" in refusal(tmp_path / "foreign.root")
+    assert "holds flat tables (ntuple)" in refusal(tmp_path / "foreign.root")
     writer = open_writer(tmp_path / "tables.root", format="tables")
     writer.add_rows("jets", {"x": [1.0]})
     writer.close({})
@@ -131,9 +131,10 @@ def test_a_block_that_does_not_fit_its_layout(path, version, count, cause):
     assert cause in refusal(path, header + record("LCEvent", content))
 
 
-def test_a_name_cannot_change_its_type(path):
+def test_a_name_that_changes_its_type_is_left_out(path, caplog):
     events = [Event({"C": Col(kind, [])}) for kind in ("Cluster", "Track")]
-    assert "holds Track here, but Cluster before" in refusal(path, lcio_bytes(events))
+    assert not bf.open(write_lcio(path, events)).collections
+    assert "C (several types)" in caplog.text
 
 
 def test_particles_from_before_their_first_release_are_refused(path):

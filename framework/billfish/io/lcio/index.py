@@ -14,6 +14,8 @@ from billfish.store.record import Record
 from billfish.store.types import FloatVector, Particle
 
 _BYTES_AT_ONCE = 4 << 20
+#: Stands for the type of a name that changes its type from event to event, and so is not read.
+_SEVERAL = "several types"
 
 #: Some entries of a file, in rising order.
 Entries = range | np.ndarray
@@ -106,10 +108,9 @@ class FileIndex:
             lcio_type = stated.removesuffix(layouts.SUBSET_SUFFIX)
             (self.owning if lcio_type == stated else self.subsets).add(name)
             self.first_entry.setdefault(name, first_entry + records.item(row))
-            if (earlier := self.lcio_types.setdefault(name, lcio_type)) != lcio_type:
-                raise headers.blocks.damaged(
-                    records[row], f"{name!r} holds {lcio_type} here, but {earlier} before"
-                )
+            earlier = self.lcio_types.setdefault(name, lcio_type)
+            if earlier != lcio_type:
+                self.lcio_types[name] = _SEVERAL
 
 
 def _as_index(entries: Entries) -> slice | np.ndarray:

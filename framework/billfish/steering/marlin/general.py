@@ -103,7 +103,7 @@ def finish_output(draft: Draft, of_last_job: int) -> None:
         draft.notes.leave_out(other.place, f"the output {other.name}: {reason}.")
     given = source.parameters
     stem = given.text("LCIOOutputFile", "outputfile").removesuffix(".slcio")
-    draft.settings |= {"output": f"{Path(stem).as_posix()}.root", "format": "events"}
+    draft.settings |= {"output": f"{Path(stem).as_posix()}.slcio", "format": "events"}
     kept = given.words("KeepCollectionNames")
     dropped = [draft.renamed(n) for n in given.words("DropCollectionNames") if n not in kept]
     if dropped:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import uproot
+import yaml
 from support.marlin_jobs import converted, job, processor
 from typer import Typer
 from typer.testing import CliRunner
@@ -94,6 +95,18 @@ def test_a_conditional_output_keeps_the_selected_events(shared, tmp_path):
     events = events_after(shared, tmp_path, job(execute, *selectors, output))
     assert [event.event for event in events] == [2, 3]
     assert "V0Vertices" not in events[0]
+
+
+def test_an_lcio_output_stays_one(shared, tmp_path):
+    output = processor(
+        "Out", "LCIOOutputProcessor", LCIOOutputFile="dst", DropCollectionNames="IPVertex"
+    )
+    steering, _ = converted(tmp_path, job("Out", output))
+    (tmp_path / "job.yaml").write_text(yaml.safe_dump(steering))
+    bf.run(tmp_path / "job.yaml", shared / DST, max_events=2, progress=False)
+    written = bf.open(tmp_path / "dst.slcio")
+    assert (written.format, len(written)) == ("LCIO", 2)
+    assert set(bf.open(shared / DST).collections) - set(written.collections) == {"IPVertex"}
 
 
 def test_all_that_is_not_mapped_is_listed(tmp_path):

@@ -8,7 +8,7 @@ from billfish.io.lcio import own_forms
 from billfish.io.lcio.encoding.carried import Carried
 from billfish.store.batch import Batch
 from billfish.store.collection import Collection, Subset
-from billfish.store.record import is_kind_of
+from billfish.store.record import Record, is_kind_of
 
 _SIGNS = str.maketrans("+-", "pm")
 _COMPANIONS = ("", own_forms.PARTICLES_SUFFIX, own_forms.JETS_SUFFIX)
@@ -49,7 +49,8 @@ class Contents:
         self._add_owners_of_subsets()
 
     def add(self, collection: Collection, name: str) -> None:
-        if is_embedded(collection):
+        # Without objects, the type may be unknown here and known in the next batch.
+        if is_embedded(collection) or (collection.type is Record and not len(collection)):
             return
         if collection in self.names:
             collection = collection.subset(collection.ownership[2], collection.offsets)

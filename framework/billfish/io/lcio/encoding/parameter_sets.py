@@ -62,6 +62,8 @@ def _stored_entries(fields: Fields, section: str, replaced: Mapping[str, Jagged]
 
 def _by_section(lists: Jagged) -> dict[str, Jagged]:
     """Values of several types, which one name can have in LCIO, go each to their own section."""
+    if lists.values.dtype.kind in "iu" and (lists.values != lists.values.astype(np.int32)).any():
+        return {"float": lists}
     if lists.values.dtype != object:
         return {_SECTIONS.get(lists.values.dtype.kind, "text"): lists}
     types = list(map(type, lists.values))
