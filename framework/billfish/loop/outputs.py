@@ -62,7 +62,7 @@ class Outputs:
 
     def checkpoint(self, identity: Identity, conditions: Conditions) -> dict[str, Any] | None:
         """Where an earlier run of this job has got to."""
-        return self._journal and resumable(self._journal, identity, conditions)
+        return resumable(self._journal, identity, conditions) if self._journal else None
 
     def start_journal(
         self,

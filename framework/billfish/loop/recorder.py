@@ -43,7 +43,7 @@ class Recorder:
         for call in calls:
             if (writer := self._writer) is not None:
                 methods = writer.append, writer.add_rows, writer.add_histogram
-                {method.__name__: method for method in methods}[call[0]](*call[1:])  # type: ignore[operator]
+                {method.__name__: method for method in methods}[call[0]](*call[1:])
             self._calls.append(call)
 
     @contextmanager

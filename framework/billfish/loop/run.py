@@ -100,9 +100,10 @@ def run_job(
         writer = outputs.writer
         if writer is None and (job.format == "tables" or not paths):
             _log.warning("Nothing will be saved, since the job has no output. Give -o FILE.")
-        loop = EventLoop(job, conditions, writer and Recorder(writer.encoder, writer), watched)
+        output = Recorder(writer.encoder, writer) if writer else None
+        loop = EventLoop(job, conditions, output, watched)
         course = Course(loop, sources)
-        dispatch = pool and Dispatch(pool, job, course, conditions)
+        dispatch = Dispatch(pool, job, course, conditions) if pool else None
         identity = identity_of(job, record, sources, conditions) if writer else {}
         checkpoint = outputs.checkpoint(identity, conditions) if resume else None
         loop.begin()

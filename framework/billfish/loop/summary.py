@@ -25,7 +25,8 @@ class Summary(dict[str, Any]):
     def of_earlier_job(cls, provenance: Mapping[str, Any], output: str) -> "Summary":
         """For a job that had nothing left to do."""
         seconds = dict.fromkeys(["loop_seconds", "read_seconds", "write_seconds"], 0.0)
-        nothing = {"events_written": 0, "stopped_by": None, "processors": {}, "messages": {}}
+        nothing: dict[str, Any] = {"events_written": 0, "stopped_by": None}
+        nothing |= {"processors": {}, "messages": {}}
         resumed = provenance["events_read"]
         return cls(provenance, output=output, events_resumed=resumed, **seconds, **nothing)
 

@@ -16,7 +16,7 @@ Page = tuple[int, int, int, int]
 #: A page that has no place yet: its stored bytes, their unpacked size and their CRC-32.
 Packed = tuple[bytes, int, int]
 
-_BRANCH = "bytes"
+BRANCH = "bytes"
 _MAX_BASKET_BYTES = 256 << 20
 _MAX_PAGE_BYTES = 2 << 30
 
@@ -34,7 +34,7 @@ def packed_json(data: Any) -> Packed:
 
 class PageWriter:
     def __init__(self, root: Any) -> None:
-        self._tree = root.mktree(PAGES, {_BRANCH: np.uint8})
+        self._tree = root.mktree(PAGES, {BRANCH: np.uint8})
         self._tree.compression = None
         self._pending = bytearray()
         self._written = 0
@@ -51,7 +51,7 @@ class PageWriter:
     def flush(self) -> None:
         data = np.frombuffer(self._pending, np.uint8)
         for start in range(0, len(data), _MAX_BASKET_BYTES):
-            self._tree.extend({_BRANCH: data[start : start + _MAX_BASKET_BYTES]})
+            self._tree.extend({BRANCH: data[start : start + _MAX_BASKET_BYTES]})
         self._written += len(data)
         self._pending = bytearray()
 
@@ -59,14 +59,8 @@ class PageWriter:
 class PageReader:
     """Reads single pages straight from the file, where uproot would read whole baskets."""
 
-    def __init__(self, path: InputPath, directory: Any) -> None:
-        self.path = path
-        branch = directory[PAGES][_BRANCH]
-        self._bounds = np.array(branch.entry_offsets, np.int64)
-        baskets = slice(len(self._bounds) - 1)
-        # A basket that ROOT has not compressed is a header and then the entries, of a byte each.
-        ends = branch.member("fBasketSeek")[baskets] + branch.member("fBasketBytes")[baskets]
-        self._shifts = ends - self._bounds[1:]
+    def __init__(self, path: InputPath, bounds: np.ndarray, shifts: np.ndarray) -> None:
+        self.path, self._bounds, self._shifts = path, bounds, shifts
 
     def read(self, page: Page) -> bytearray:
         start, length, size, checksum = page

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from billfish.errors import BillfishError
 from billfish.io.base import Reader
 from billfish.io.events.decoder import Decoder, Manifest
+from billfish.io.events.layout import Layout
 from billfish.io.events.pages import PageReader
 from billfish.io.events.streams import Chunk, Window, stored_chunk
 from billfish.io.field import checked_field
@@ -23,17 +23,13 @@ _INDEX = ("experiment", "run", "event", "size")
 class EventsReader(Reader):
     format = "billfish events"
 
-    def __init__(self, path: InputPath, index: int, magnetic_field: float | None) -> None:
-        with container.opened(path) as (directory, header):
-            if header["format"] != "events":
-                names = ", ".join(container.contents(directory)) or "none"
-                raise BillfishError(
-                    f"{path}: this file holds flat tables ({names}), not events. Read those with "
-                    "uproot or ROOT; to make a file that a job can read, set `format: events`."
-                )
-            self.provenance = container.provenance_in(directory)
-            self._pages = PageReader(path, directory)
-            stored = self._pages.read_json(header["manifest"])
+    def __init__(
+        self, path: InputPath, layout: Layout, index: int, magnetic_field: float | None
+    ) -> None:
+        self.provenance = layout.provenance
+        self._pages = PageReader(path, layout.bounds, layout.shifts)
+        with container.damage_explained(path):
+            stored = self._pages.read_json(layout.manifest)
             self._manifest = Manifest(stored)
             self._chunk_pages = [chunk["page"] for chunk in stored["chunks"]]
             self._chunk_bounds = offsets_from_counts([c["events"] for c in stored["chunks"]])

@@ -36,25 +36,33 @@ def opened(path: InputPath, *, foreign: bool = False) -> Iterator[tuple[Any, dic
 
     With `foreign`, another program's file is taken too, and its header is empty.
     """
-    with path.open() as file:
-        try:
-            with uproot.ReadOnlyFile(file, object_cache=None, array_cache=None) as root:
-                if root.fEND > path.size:
-                    raise BillfishError(
-                        f"{path}: damaged ROOT file: it is truncated at byte {path.size} "
-                        f"of {root.fEND}. Copy or produce it again."
-                    )
-                directory = root.root_directory
-                unmarked = foreign and HEADER not in directory
-                yield directory, {} if unmarked else _header(path, directory)
-        except BillfishError:
-            raise
-        except Exception as error:
-            # uproot has no one exception for bytes that make no sense.
-            cause = " ".join(str(error).partition("\n")[0].split())[:100]
+    with (
+        path.open() as file,
+        damage_explained(path),
+        uproot.ReadOnlyFile(file, object_cache=None, array_cache=None) as root,
+    ):
+        if path.size < root.fEND:
             raise BillfishError(
-                f"{path}: damaged or truncated ROOT file ({type(error).__name__}: {cause})."
-            ) from None
+                f"{path}: damaged ROOT file: it is truncated at byte {path.size} "
+                f"of {root.fEND}. Copy or produce it again."
+            )
+        directory = root.root_directory
+        unmarked = foreign and HEADER not in directory
+        yield directory, {} if unmarked else _header(path, directory)
+
+
+@contextmanager
+def damage_explained(path: InputPath) -> Iterator[None]:
+    try:
+        yield
+    except BillfishError:
+        raise
+    except Exception as error:
+        # uproot has no one exception for bytes that make no sense.
+        cause = " ".join(str(error).partition("\n")[0].split())[:100]
+        raise BillfishError(
+            f"{path}: damaged or truncated ROOT file ({type(error).__name__}: {cause})."
+        ) from None
 
 
 def provenance_in(directory: Any) -> dict[str, Any]:

@@ -128,7 +128,7 @@ class _Opaque:
 def _work(job: str, setup: bytes, argument: _Opaque, only_begin: bool) -> bytes:
     """Runs in one of a worker's threads, each of which has processors of its own."""
     jobs: dict[str, Worker] = vars(_threads).setdefault("jobs", {})
-    jobs[job] = jobs.pop(job, None) or Worker(setup, BatchCollector().collect)
+    jobs[job] = jobs.pop(job) if job in jobs else Worker(setup, BatchCollector().collect)
     for old in list(jobs)[:-_JOBS_KEPT]:
         del jobs[old]
     return jobs[job].work(argument.task, only_begin)

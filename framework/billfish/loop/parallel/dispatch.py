@@ -51,7 +51,7 @@ class Dispatch:
             self._in_setup.setdefault(payload.checksum, payload.data)
             self._known[name, *run] = dataclasses.replace(payload, data=b"")
         loop = course.loop
-        encoder = loop.output and loop.output.encoder
+        encoder = loop.output.encoder if loop.output else None
         self._setup = packed(Setup(job, loop.watched_keys, encoder, self._in_setup))
         self._batches_per_task = 1
         self._is_given_up = False

@@ -92,7 +92,7 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(value)
 
 
-class _SentModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class _SentModules(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     """Imports the job's source files from the text that came with it."""
 
     def __init__(self) -> None:

@@ -61,7 +61,7 @@ class _Share:
         self._job, self._variables = setup.job, setup.variables
         self._define_variables()
         self._conditions = _SentConditions(setup.payloads)
-        output = setup.encoder and Recorder(setup.encoder)
+        output = Recorder(setup.encoder) if setup.encoder else None
         self._loop = EventLoop(setup.job, cast(Any, self._conditions), output, setup.watched_keys)
         self._feed = OpenFeed()
         self._loop.begin()

@@ -18,7 +18,7 @@ _MAPPINGS: dict[str, Callable[[], Any]] = {
     "dict": dict,
     "tally": collections.Counter,
     **{
-        f"default {kind.__name__}": lambda kind=kind: collections.defaultdict(kind)  # type: ignore[misc]
+        f"default {kind.__name__}": lambda kind=kind: collections.defaultdict(kind)
         for kind in (int, float, list, set, dict, Counter)
     },
 }

@@ -43,10 +43,12 @@ class SavedState:
         processor = self._processor
         for name, value in snapshot["attributes"].items():
             # In place where it can be, since other attributes may refer to it.
-            if type(old := vars(processor).get(name)) is type(value) and isinstance(old, dict):
+            old = vars(processor).get(name)
+            alike = type(old) is type(value)
+            if alike and isinstance(old, dict):
                 old.clear()
                 old.update(value)
-            elif type(old) is type(value) and isinstance(old, list):
+            elif alike and isinstance(old, list):
                 old[:] = value
             else:
                 vars(processor)[name] = value
