@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pydantic
 
 import billfish as bf
 from billfish.conditions.run import Payload
 from billfish.errors import suggestion
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.flavour.input_names import TAG_INPUTS
+from billfish_processors.flavour.parameters import JointProbability
 from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 
 #: The version of what the inputs mean. Raise it when a definition changes.
@@ -17,6 +19,7 @@ CONTRACT = 1
 JET_COLUMNS = ("energy", "cos_theta")
 #: Each tag's nets by the start of their names, and the true flavours of its signal and background.
 TAGS = {"BTag": ("b", 5, (4, 1)), "CTag": ("c", 4, (5, 1)), "BCTag": ("bc", 4, (5,))}
+_TAILS = ("resolution_rphi", "resolution_z")
 
 
 def nets_and_jets(num_vertices: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
@@ -40,6 +43,18 @@ def load_nets(payload: Payload) -> Weightfile:
                     f"flavour tag. {suggestion(feature, known)}"
                 )
     return nets
+
+
+def with_own_tails(given: JointProbability, nets: Weightfile) -> JointProbability:
+    """Imported nets bring the tails of their training, unless the steering sets this group."""
+    if given.model_fields_set:
+        return given
+    own = {name: nets.tables[name].tolist() for name in nets.tables.keys() & _TAILS}
+    try:
+        return JointProbability(**own)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        raise bf.BillfishError(f"{nets.tables.where}: {first['loc'][0]}: {first['msg']}.") from None
 
 
 def apply_nets(nets: Weightfile, jets: bf.Collection) -> dict[str, np.ndarray]:

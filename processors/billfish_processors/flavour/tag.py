@@ -80,13 +80,16 @@ class FlavourTag(FlavourTagInputs):
 
         # The rehearsal comes before any run, so it has no nets.
         self._nets: Weightfile | None = None
+        self._given_probability = self.joint_probability
         super().begin()
 
     def begin_run(self, run: "Run") -> None:
-        from billfish_processors.flavour.nets import load_nets
+        from billfish_processors.flavour.nets import load_nets, with_own_tails
 
         super().begin_run(run)
         self._nets = load_nets(run.payload(self.weights))
+        if self.significance_fit is None:
+            self.joint_probability = with_own_tails(self._given_probability, self._nets)
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.flavour.nets import apply_nets

@@ -78,6 +78,25 @@ def test_the_flavour_tag_uses_imported_nets_with_their_scaling():
     )
 
 
+def test_imported_nets_bring_their_joint_probability_unless_the_steering_has_its_own():
+    write_nets(f"{tag}_net-{n}vtx" for tag in ("b", "c", "bc") for n in (1, 2, 3))
+    command("nets", "--globaltag", "imported")
+
+    def probabilities(tag, **keys):
+        given = {f"FlavourTag.joint_probability.{key}": value for key, value in keys.items()}
+        steering = bf.Steering(globaltags=[tag]).include("flavour-tag")
+        bf.run(steering, EVENTS, "out.root", set=given, max_events=10, overwrite=True)
+        jets = table(Path("out.root"), "jets")
+        return jets["JointProbRPhi"], jets["JointProbZ"]
+
+    rphi = [0.943512, 0.191583, 0.334776, 0.168117, 0.0196978]
+    z = [1.09571, 0.220066, 0.292588, 0.15417, 0.0251253]
+    assert probabilities("imported") == probabilities("ild", resolution_rphi=rphi, resolution_z=z)
+    assert (
+        probabilities("imported", max_impact=5) == probabilities("ild") != probabilities("imported")
+    )
+
+
 def test_the_ild_nets_reproduce_the_tags_of_a_real_file(shared):
     command(shared / "data/weights/lcfivertex-ILD_00", "-o", "ild.weights")
     nets, parts = Weightfile.load("ild.weights"), []

@@ -45,6 +45,12 @@ _MORE_VERTICES = {
     "NumTracksInVertices": (10, 0),
     "SecondaryVertexProbability": None,
 }
+#: The files do not say which tails their joint probabilities assumed. These are of ILD's 2008
+#: production, to which the published nets belong.
+TAILS = {
+    "resolution_rphi": (0.943512, 0.191583, 0.334776, 0.168117, 0.0196978),
+    "resolution_z": (1.09571, 0.220066, 0.292588, 0.15417, 0.0251253),
+}
 #: GeV, for a jet whose energy is 0.
 _DEFAULT_ENERGY = 45.5
 _NEURONS = ("SigmoidNeuron", "TanSigmoidNeuron", "LinearNeuron")

@@ -118,7 +118,10 @@ def _flavour_nets(files: list[Path], options: Options) -> Imported:
         )
     usage = Usage(optional=[], where={name: lcfivertex.NETS[name][1] for name in sorted(models)})
     ordered, training = dict(sorted(models.items())), {"imported": "LCFIVertex"}
-    return _imported(lcfivertex.PAYLOAD, Weightfile(ordered, usage=usage, training=training))
+    nets = Weightfile(ordered, tables=lcfivertex.TAILS, usage=usage, training=training)
+    found = _imported(lcfivertex.PAYLOAD, nets)
+    found.note += ", with ILD's joint probability of 2008 unless a steering sets another"
+    return found
 
 
 def _from_file(file: Path, options: Options) -> list[Imported]:

@@ -86,7 +86,9 @@ def _files(
     root = recipe.root
     if inputs or recipe.keys.input:
         named = {"input": inputs or root.items_of("input")}
-        paths, _ = input_paths(load_job({}, options=named, origin="input"))
+        found, _ = input_paths(load_job({}, options=named, origin="input"))
+        if len(paths := [path for path in found if isinstance(path, Path)]) < len(found):
+            raise BillfishError("Training reads local files, not URLs. Copy its inputs here first.")
         return [(p, _default_value(recipe)) for p in paths], {"inputs": [p.name for p in paths]}
     if not (keys := root.section_of("simulation")):
         raise root.place.error("the recipe has neither input nor simulation. Give -i FILE.")
