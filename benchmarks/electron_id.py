@@ -16,6 +16,7 @@ from billfish.report.samples import Sample, read_samples
 from billfish.report.statistics import Scores, Sums, bootstrap, rate
 from billfish_processors.leptons.performance import ALL, Candidates
 from billfish_processors.leptons.types import REGIONS, Origin
+from billfish_processors.simulation.layered.generator import ProtonGenerator
 
 #: ATLAS's cuts "medium++" of 2011 for 30 to 40 GeV and |η| < 0.6, as limits.
 PUBLISHED = {
@@ -141,6 +142,26 @@ def soft_electrons(events: Path) -> None:
     print("b jets tagged at 0.1% of light jets:", percent(*rate(tag["b"] >= max(cut, 0))))
 
 
+def underlying_event(events: int = 300) -> None:
+    full = {"soft_collisions": 0, "settings": ["PartonLevel:MPI = on"]}
+    for label, parameters in {"overlaid": {}, "Pythia's own": full}.items():
+        generator, batch = (
+            ProtonGenerator(samples=["w_e"], **parameters),
+            bf.Batch(np.arange(events)),
+        )
+        generator.begin()
+        generator.process_batch(batch)
+        true = batch["GeneratorParticles"]
+        soft = (
+            (true["generator_status"] == 1)
+            & (true["pt"] < 5)
+            & (abs(true["cos_theta"]) < np.tanh(2.5))
+        )
+        density = np.bincount(true.event_index[soft], true["pt"][soft], events) / (10 * np.pi)
+        mean = with_error(density.mean(), density.std() / np.sqrt(events))
+        print(f"Underlying event, {label}: {mean} GeV for a unit of η and φ")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -164,6 +185,7 @@ def main() -> None:
     adaboost = tables("electron-id", mixed, names[:2], set={"BDT.weights": "electron-adaboost"})
     fake_rates(Candidates(*adaboost), {"BDT"})
     soft_electrons(mixed)
+    underlying_event()
 
 
 if __name__ == "__main__":

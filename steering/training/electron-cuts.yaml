@@ -5,10 +5,6 @@ more_features:
   et: et
   # Without enough straws, as beyond their acceptance, the cut on them is passed.
   HighThresholdFraction: ifNANgiveX(HighThresholdFraction, 1)
-# A missing variable sets its bit.
-optional: [et, HadronicLeakage, E237OverE277, MiddleWidth, StripFraction, StripDeltaE, StripEmax2,
-  StripTotalWidth, StripCoreWidth, Fside, DeltaEta, DeltaPhi, EOverP, TrackEta, D0, BLayerHits,
-  PixelHits, SiliconHits, TRTHits, HighThresholdFraction]
 steps:
   - type: cuts
     output: IsEM

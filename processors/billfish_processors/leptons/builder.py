@@ -97,9 +97,10 @@ def _shapes(clusters: bf.Collection, rows: np.ndarray) -> np.ndarray:
     from billfish_processors.leptons.shapes import N_ROWS, shower_shapes
 
     # The store's columns are always contiguous and read-only, so they need no copy.
-    columns = ("energy", "eta", "phi", "strips", "middle", "hadronic_energy")
+    seeds = clusters["energy"], clusters["eta"], clusters["phi"]
+    cells = clusters["strips"], clusters["middle"], clusters["hadronic_energy"]
     shapes = np.full((N_ROWS, len(rows)), np.nan)
-    shower_shapes(rows, *(clusters[name] for name in columns), shapes)
+    shower_shapes(rows, *seeds, *cells, shapes)
     return shapes
 
 

@@ -1,5 +1,7 @@
 """IsEM."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import billfish as bf
@@ -26,3 +28,7 @@ class IsEM(MVA):
         super().process_batch(batch)
         for key in self.outputs:
             extra_info[key] = extra_info[key].astype(np.int64) & self.mask
+
+    def _required(self, features: Sequence[str]) -> set[str]:
+        """None: a missing variable fails its own cut."""
+        return set()

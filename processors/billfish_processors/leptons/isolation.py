@@ -1,6 +1,7 @@
 """ElectronIsolation and MuonVeto."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +25,14 @@ class ElectronIsolation(bf.KernelProcessor):
     towers: bf.Reads = bf.reads("CaloTowers", CaloTower, "The calorimeter's towers.")
     tracks: bf.Reads = bf.reads("Tracks", bf.Track, "The tracks to count.")
     core: float = bf.parameter(0.2, "ΔR at which the calorimeter's ring starts.", gt=0, le=1)
-    ring: float = bf.parameter(0.45, "ΔR at which it ends.", gt=0, le=1)
+    ring: float = bf.parameter(0.45, "ΔR at which it ends.", gt=0, le=0.5)
     cone: float = bf.parameter(0.3, "ΔR within which tracks count.", gt=0, le=1)
     min_track_pt: float = bf.parameter(0.5, "The lowest pT of a track that counts, GeV.", gt=0)
+
+    def __init__(self, name: str | None = None, **parameters: Any) -> None:
+        super().__init__(name, **parameters)
+        if self.ring <= self.core:
+            raise bf.BillfishError(f"{self.name}: ring must lie beyond core, at {self.core:g}.")
 
     def process_batch(self, batch: bf.Batch) -> None:
         candidates, towers = batch[self.candidates], batch[self.towers]
@@ -111,6 +117,6 @@ def _sums(
     from billfish_processors.leptons.nearby import cone_sums
 
     sums = np.zeros((2, len(candidates)))
-    read_only = tuple(frozen(column) for column in columns)
-    cone_sums(candidates.event_index, axes, others.offsets, read_only, inner, outer, sums)
+    eta, phi, values = map(frozen, columns)
+    cone_sums(candidates.event_index, axes, others.offsets, (eta, phi, values), inner, outer, sums)
     return sums

@@ -17,7 +17,7 @@ SHAPES = {
 }
 MATCH = {
     "DeltaEta": "|Δη| between the track and the barycentre in the strips.",
-    "DeltaPhi": "Δφ from the track to the cluster, negative where bremsstrahlung takes it.",
+    "DeltaPhi": "Δφ from the track to the cluster, positive where bremsstrahlung takes it.",
 }
 TRACK = {
     "EOverP": "The cluster's energy over the track's momentum.",

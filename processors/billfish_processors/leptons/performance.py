@@ -78,7 +78,7 @@ class Candidates:
         error = np.where(passing.rows > 0, np.sqrt(passing.squares), weights.mean())
         return passing.weight / total, error / total
 
-    def _jets(self, column: str | None = None, code: float = 0) -> float:
+    def _jets(self, column: str | None = None, code: int = 0) -> float:
         if self._events is None:
             return np.nan
         jets = self._events.weights * self._events.columns["TrueJets"]

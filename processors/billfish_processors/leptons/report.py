@@ -54,6 +54,7 @@ def _overview(samples: Sequence[Candidates], vetoed: list[Sample], gaps: list[st
     shown: list[Row] = []
     for candidates, aside in itertools.zip_longest(samples, vetoed):
         table = candidates.table
+        kinds: dict[str, tuple[str, int]]
         if "TrueOrigin" in table.columns:
             kinds = {each.name.lower().replace("_", " "): ("TrueOrigin", each) for each in Origin}
         else:

@@ -13,6 +13,7 @@ from billfish_processors.leptons.types import (
     STRIP_WINDOW,
     STRIPS_PER_CELL,
 )
+from billfish_processors.maths.counting import ZERO
 
 #: The rows of the kernel's result: names.POSITION, names.SHAPES, and η in the strips.
 N_ROWS = 12
@@ -46,19 +47,19 @@ def shower_shapes(
         shapes[0, place] = shapes[11, place] = eta[row] + up * CELL_ETA
         shapes[1, place] = phi[row] + around * CELL_PHI
         shapes[2, place] = hadronic_energy[row] / energy[row]
-        own, hottest, total = strips[row], np.int64(_FIRST_STRIP), 0.0
+        own, hottest, total = strips[row], ZERO + _FIRST_STRIP, 0.0
         for strip in range(_FIRST_STRIP, _END_STRIP):
             total += own[strip]
             if own[strip] > own[hottest]:
                 hottest = strip
         shapes[5, place] = total / energy[row]
-        core, core_offset, shapes[9, place] = _moments(own, hottest, np.int64(1), -math.inf)
+        core, core_offset, shapes[9, place] = _moments(own, hottest, ZERO + 1, -math.inf)
         if total > _LEAST_STRIP_FRACTION * energy[row] and core > 0:
             second, valley = _second_maximum(own, hottest)
             shapes[6, place] = second - valley
             shapes[7, place] = second / (1 + 0.009 * energy[row] / math.cosh(eta[row]))
-            shapes[8, place] = _moments(own, hottest, np.int64(_REACH), _STRIP_THRESHOLD)[2]
-            shapes[10, place] = _moments(own, hottest, np.int64(3), -math.inf)[0] / core - 1
+            shapes[8, place] = _moments(own, hottest, ZERO + _REACH, _STRIP_THRESHOLD)[2]
+            shapes[10, place] = _moments(own, hottest, ZERO + 3, -math.inf)[0] / core - 1
             centre = hottest + core_offset + 0.5 - STRIP_WINDOW / 2
             shapes[11, place] = eta[row] + centre * STRIP_ETA
         else:

@@ -12,7 +12,7 @@ from billfish.steering.values import validated
 from billfish.steering.yaml_text import parse_file
 
 #: The files in cards/.
-ShippedCard = Literal["ild", "cms", "belle2"]
+ShippedCard = Literal["ild", "cms", "belle2", "atlas"]
 
 Length = Annotated[float, pydantic.Field(gt=0, le=1e5)]
 Amount = Annotated[float, pydantic.Field(ge=0, le=1e5)]
@@ -116,13 +116,13 @@ class LeptonId(bf.Parameters):
 
 
 class SplitOffs(bf.Parameters):
-    count: Count = bf.parameter(..., "The mean number from a hadron that interacts.")
+    per_shower: Count = bf.parameter(..., "The mean number from a hadron that interacts.")
     energy: Length = bf.parameter(..., "Their mean energy above the threshold.")
     distance: Amount = bf.parameter(..., "Their Gaussian spread about the hadron.")
 
 
 class Background(bf.Parameters):
-    count: Count = bf.parameter(..., "The mean number of clusters in an event.")
+    per_event: Count = bf.parameter(..., "The mean number of clusters in an event.")
     energy: Length = bf.parameter(..., "Their mean energy above the threshold.")
     time_window: Amount = bf.parameter(..., "They come within so many ns of the collision.")
 

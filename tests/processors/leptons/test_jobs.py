@@ -5,6 +5,7 @@ import pytest
 import uproot
 
 import billfish as bf
+from billfish.conditions.folder import write_tag
 from billfish.mva import train
 from billfish.report.samples import Sample
 from billfish.report.statistics import auc
@@ -112,16 +113,18 @@ def test_gini_gain_of_shifted_boxes(shift, gain):
     )
 
 
-def test_training_and_evaluation_on_nanoaod(shared, tmp_path):
-    from billfish.conditions.folder import write_tag
+def identified(training, test, folder, overrides=(), **keys):
+    payloads = train("electron-id-cms", [training], overrides)
+    stored = {name: each.to_bytes() for name, each in payloads.items()}
+    write_tag(folder / "tags", "own", stored, description="Test.")
+    keys["conditions.sources"] = [str(folder / "tags")]
+    bf.run("electron-id-cms", test, folder / "cms.root", globaltags="own", set=keys)
+    return table(folder / "cms.root")
 
-    files = [shared / "data/cms/nano_tt_v12.root"]
-    payloads = {name: each.to_bytes() for name, each in train("electron-id-cms", files).items()}
-    write_tag(tmp_path / "tags", "cms", payloads, description="Test.")
+
+def test_training_and_evaluation_on_nanoaod(shared, tmp_path):
     other = shared / "data/cms/nanoAOD_2015_CMS_Open_Data_ttbar.root"
-    sources = {"conditions.sources": [str(tmp_path / "tags")]}
-    bf.run("electron-id-cms", other, tmp_path / "cms.root", globaltags="cms", set=sources)
-    found = table(tmp_path / "cms.root")
+    found = identified(shared / "data/cms/nano_tt_v12.root", other, tmp_path)
     assert (len(found["et"]), found["IsTrueElectron"].sum()) == (69, 49)
     assert auc(found["BDTIsolated"], found["IsTrueElectron"] == 1) > 0.8
     write_report([tmp_path / "cms.root"], tmp_path / "cms.html")
@@ -132,3 +135,26 @@ def test_a_missing_branch_is_refused_with_the_nearest_names(shared):
     columns = {"options.columns": {"base": "cms-electrons", "collections": own}}
     with pytest.raises(bf.BillfishError, match=r"Electron_r99.*Electron_r9\b"):
         train("electron-id-cms", [shared / "data/cms/nano_tt_v12.root"], columns)
+
+
+def test_training_and_evaluation_on_a_flat_table(tmp_path):
+    rng = np.random.default_rng(2)
+    label = rng.random(3000) < 0.5
+    with uproot.recreate(tmp_path / "flat.root") as file:
+        branches = {"width": rng.normal(2.0 * ~label), "label": label * 1.0, "pt": 20 + 0.0 * label}
+        file.mktree("candidates", branches)
+    own = {"pt": "pt", "eta": 0, "phi": 0, "mass": 0}
+    keys = {"Width": "width", "IsTrueElectron": "label"}
+    columns = {"collections": {"ElectronCandidates": {"columns": own, "extra_info": keys}}}
+    recipes = {name: {} for name in ("electron-likelihood", "electron-trees-isolated")}
+    recipes["electron-trees"] = {"trees.leaves": 3}
+    recipes["electron-cuts"] = {"cuts.edges": {}, "cuts.bits": {1: {"Width": "low"}}}
+    options = {"columns": columns, "shared.features": ["Width"], "recipes": recipes}
+    overrides = {f"options.{key}": value for key, value in options.items()}
+    found = identified(
+        tmp_path / "flat.root", tmp_path / "flat.root", tmp_path, overrides, columns=columns
+    )
+    # Unit Gaussians that lie 2 apart have an AUC of Φ(√2), and a cut at 67% keeps Φ(0.44 - 2).
+    for score in ("Likelihood", "BDT"):
+        assert auc(found[score], label) == pytest.approx(0.921, abs=0.02)
+    assert np.mean(found["IsEM"][~label] == 0) == pytest.approx(0.059, abs=0.03)

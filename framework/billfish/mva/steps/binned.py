@@ -154,14 +154,14 @@ class Likelihood(Binned):
 
         arrays, categories = learnt.arrays, learnt.arrays["categories"]
         scores = kernel_array(arrays["log_priors"][self._row_places(columns, categories)])
-        tables = [kernel_array(arrays["starts"], np.int64)]
-        tables += [kernel_array(arrays[name]) for name in ("centres", "log_shares")]
+        centres, shares = kernel_array(arrays["centres"]), kernel_array(arrays["log_shares"])
+        tables = kernel_array(arrays["starts"], np.int64), centres, shares
         _check_densities(*tables, len(self.inputs) * len(categories), scores.shape[1:])
         has_value = np.zeros(len(scores), bool)
-        for found in self._runs(columns, categories):
-            if found[1].max(initial=-1) >= len(scores):
+        for numbers, rows, places, groups in self._runs(columns, categories):
+            if rows.max(initial=-1) >= len(scores):
                 raise ValueError("the inputs differ in length")
-            add_log_shares(*found, *tables, scores, has_value)
+            add_log_shares(numbers, rows, places, groups, *tables, scores, has_value)
         return [np.where(has_value, each, np.nan) for each in probabilities(scores)]
 
     def _runs(self, columns: Columns, categories: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
@@ -201,8 +201,8 @@ def _check_densities(
 ) -> None:
     """The kernel checks no bounds."""
     fits = starts.shape == (groups + 1,) and centres.ndim == len(classes) == 1
-    fits = fits and starts[0] == 0 and (np.diff(starts) >= 0).all() and starts[-1] == len(centres)
-    if not fits or shares.shape != (len(centres), *classes):
+    rises = fits and (np.diff(starts, prepend=0) >= 0).all() and starts[-1] == len(centres)
+    if not rises or shares.shape != (len(centres), *classes):
         raise ValueError("the densities do not fit together")
 
 

@@ -1,7 +1,6 @@
 """The processor that passes generated events through a tracker and the layered calorimeter."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from billfish.store.jagged import keep_items
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.leptons.types import TRACK_HITS, CaloTower, EMCluster, Origin
 from billfish_processors.simulation import layout
+from billfish_processors.simulation.card import ShippedCard
 from billfish_processors.simulation.detector import DetectorSimulation
 from billfish_processors.simulation.event_record import HARD_PROCESS, STABLE
 from billfish_processors.simulation.layered.shortcuts import with_ancestors
@@ -22,7 +22,6 @@ from billfish_processors.simulation.records import (
     truth_collection,
 )
 
-_CARD = Path(__file__).with_name("atlas.yaml")
 _ORIGINS = ", ".join(f"{each.value} {each.name.lower()}" for each in list(Origin)[:-1])
 #: Softer true particles are kept only as the ancestors of others, GeV.
 _TRUTH_PT = 2.0
@@ -50,11 +49,8 @@ class LayeredDetector(DetectorSimulation):
     true_electrons: bf.Writes = bf.writes(
         "TrueElectrons", bf.MCParticle, "Electrons from W and Z bosons."
     )
-    card: Path | None = bf.parameter(None, "The tracker's card, in place of ATLAS's.")  # type: ignore[assignment]
+    card: ShippedCard | Path = bf.parameter("atlas", "The tracker's card, shipped or a path.")
     min_cluster_et: float = bf.parameter(3.0, "The lowest ET of a cluster, GeV.", ge=1)
-
-    def __init__(self, name: str | None = None, **parameters: Any) -> None:
-        super().__init__(name, **parameters | {"card": parameters.get("card") or _CARD})
 
     def process_batch(self, batch: bf.Batch) -> None:
         generated = batch[self.generated]

@@ -8,6 +8,7 @@ import billfish as bf
 from billfish.kernels import kernel
 from billfish.store.jagged import offsets_from_counts
 from billfish_processors.leptons.types import CaloTower, EMCluster
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.simulation import particle_data as data
 from billfish_processors.simulation.layered import readout
 from billfish_processors.simulation.layered.cells import COVERAGE, empty_cells
@@ -108,7 +109,7 @@ def _simulate_event(
             for _ in range(tracks[track]["tracker_hits"]):
                 high_threshold_hits[track] += np.random.random() < chance
     read_towers(cells, towers)
-    return find_clusters(cells, min_et, clusters, np.int64(0))
+    return find_clusters(cells, min_et, clusters, ZERO)
 
 
 @kernel

@@ -73,7 +73,7 @@ class ProtonGenerator(bf.Processor):
             if sample in self.samples
             for edge, process in processes_of(sample, self.slices).items()
         ]
-        cycle = sum(source.process.count for source in self._sources)
+        cycle = sum(source.process.events for source in self._sources)
         self._repeats = -(-_SMALLEST_BLOCK // cycle)
         self._size = cycle * self._repeats
         self._soft = Pythia([beams, "SoftQCD:nonDiffractive = on"], self.name)
@@ -103,7 +103,7 @@ class ProtonGenerator(bf.Processor):
     def _totals(self, sample: str) -> tuple[float, int]:
         """A sample's cross-section, and its events in a cycle."""
         own = [source for source in self._sources if source.sample == sample]
-        return sum(s.pythia.cross_section for s in own), sum(s.process.count for s in own)
+        return sum(s.pythia.cross_section for s in own), sum(s.process.events for s in own)
 
     def _generate_pool(self, seed: int) -> Events:
         return central(slimmed(self._soft.events(_POOL, seed)))
@@ -123,10 +123,10 @@ class ProtonGenerator(bf.Processor):
         return events, np.concatenate(labels)[order]
 
     def _draw(self, source: _Source, random: np.random.Generator) -> tuple[Events, np.ndarray]:
-        process, count = source.process, source.process.count * self._repeats
+        process, count = source.process, source.process.events * self._repeats
         generated = source.pythia.events(count * process.tries, int(random.integers(2**63)))
         events, weights = enriched(central(slimmed(generated)), count, random)
         cross_section, cycle = self._totals(source.sample)
-        weights *= source.pythia.cross_section / cross_section * cycle / process.count
+        weights *= source.pythia.cross_section / cross_section * cycle / process.events
         constants = (_SAMPLES.index(source.sample) + 1, source.edge, cross_section)
         return events, np.column_stack([weights, np.tile(constants, (count, 1))])

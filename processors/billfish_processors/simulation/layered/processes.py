@@ -10,7 +10,7 @@ Slice = Literal[8, 17, 35, 70, 140, 280, 560, 1120]
 class Process(NamedTuple):
     settings: tuple[str, ...]
     #: Its events in each block.
-    count: int
+    events: int
     #: Events generated for each one that is kept.
     tries: int = 1
 

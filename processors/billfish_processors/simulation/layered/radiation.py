@@ -6,6 +6,7 @@ import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.maths import vectors
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.simulation import particle_data as data
 from billfish_processors.simulation.crossings import JUST_BORN, cross_surfaces
 from billfish_processors.simulation.layered.showers import shower
@@ -61,7 +62,7 @@ def cascade(
         if kept == 1.0:
             if math.isfinite(stop):
                 x, y, z = point_at(path, stop)
-                shower(cells, np.int64(data.ELECTRON if charge else data.PHOTON), energy, x, y, z)
+                shower(cells, ZERO + (data.ELECTRON if charge else data.PHOTON), energy, x, y, z)
             size -= 1
             continue
         phi, pt, point = path.phi - path.omega * arc, math.hypot(px, py), point_at(path, arc)
@@ -120,7 +121,7 @@ def bend_track(
     layers = crossings[:count]
     angle = _SCATTERING / math.hypot(true["px"], true["py"])
     shift, chi2 = _refit(path, layers, kinks, angle, track["tracker_hits"], detector)
-    inner_shift, inner_chi2 = _refit(path, layers, kinks, angle, np.int64(0), detector)
+    inner_shift, inner_chi2 = _refit(path, layers, kinks, angle, ZERO, detector)
     if chi2 - inner_chi2 > _WORST_EXTENSION and track["innermost_radius"] < 300:
         if chi2 - inner_chi2 > _LOST_EXTENSION:
             track["ndf"] -= 2 * track["tracker_hits"]

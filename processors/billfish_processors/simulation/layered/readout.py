@@ -13,6 +13,7 @@ from billfish_processors.leptons.types import (
     STRIP_WINDOW,
     STRIPS_PER_CELL,
 )
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.simulation.layered.cells import (
     BACK,
     COVERAGE,
@@ -117,7 +118,7 @@ def read_towers(cells: np.ndarray, towers: np.ndarray) -> None:
     for layer in range(OUTER + 1):
         rows, sectors = ROWS[layer] // TOWER_ROWS, SECTORS[layer] // TOWER_SECTORS
         for row in range(ROWS[layer]):
-            first, sums = cell_index(layer, row, np.int64(0)), towers[row // rows]
+            first, sums = cell_index(layer, row, ZERO), towers[row // rows]
             for tower in range(TOWER_SECTORS):
                 for sector in range(tower * sectors, (tower + 1) * sectors):
                     sums[tower] += cells[first + sector]

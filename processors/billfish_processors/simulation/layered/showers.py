@@ -11,6 +11,7 @@ import numpy as np
 
 from billfish.kernels import kernel
 from billfish_processors.leptons.types import REGIONS
+from billfish_processors.maths.counting import ZERO
 from billfish_processors.simulation import particle_data as data
 from billfish_processors.simulation.layered.cells import (
     BACK,
@@ -67,7 +68,7 @@ def shower(cells: np.ndarray, pdg: int, energy: float, x: float, y: float, z: fl
     spread = (_BARREL_RADIUS / radius) ** 0.3 * (1 + 0.07 * dead)
     impact = Impact(eta, math.atan2(y, x), spread, dead)
     if code == data.ELECTRON or code == data.PHOTON:
-        deposit(cells, np.int64(TRUE_EM), eta, impact.phi, _POINT, energy)
+        deposit(cells, ZERO + TRUE_EM, eta, impact.phi, _POINT, energy)
         start = np.random.exponential(9 / 7) if code == data.PHOTON else 0.0
         _electromagnetic(cells, impact, energy, start)
     elif code == data.MUON:
@@ -131,7 +132,7 @@ def _hadronic(cells: np.ndarray, impact: Impact, energy: float, is_charged: bool
     lumps = 1 + int(2 * math.log(1 + rest))
     reach = _INTERACTION_LENGTH * (0.25 + 0.13 * math.log(1 + rest))
     for _ in range(lumps):
-        depth, layer = start + np.random.gamma(1.5, reach), np.int64(0)
+        depth, layer = start + np.random.gamma(1.5, reach), ZERO
         while layer < OUTER and depth > _ENDS[layer]:
             layer += 1
         offset = impact.spread * (0.08 if np.random.random() < 0.3 else 0.025)
