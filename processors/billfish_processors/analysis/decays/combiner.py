@@ -39,6 +39,8 @@ CHANNEL = np.dtype(
         ("lists", np.int64, MOST_DAUGHTERS),
         ("twin", np.int64, MOST_DAUGHTERS),
         *((name, np.int64) for name in ("n_daughters", "pdg", "id", "forgiven", "rank_by", "keep")),
+        # Channels of one group give no two candidates with the same daughters.
+        ("group", np.uint64),
         ("unflavoured", np.bool_),
     ],
     align=True,
@@ -47,7 +49,7 @@ COMBINATION = np.dtype(
     [
         ("score", np.float64),
         ("daughters", np.int32, MOST_DAUGHTERS),
-        # channel is a row among the CHANNEL records, or -1 for a repeat.
+        # channel is a row among the CHANNEL records.
         *((name, np.int32) for name in ("event", "channel", "rank")),
         ("unflavoured", np.bool_),
     ],
@@ -259,7 +261,7 @@ def _insert(
 
 @kernel
 def drop_repeats(table: np.ndarray, channels: np.ndarray, found: np.ndarray) -> int:
-    """Keep the first of a channel's combinations of the same daughters, and return their number.
+    """Keep the first of a group's combinations of the same daughters, and return their number.
 
     One that was found for the particle and for its conjugate becomes unflavoured.
     """
@@ -268,17 +270,16 @@ def drop_repeats(table: np.ndarray, channels: np.ndarray, found: np.ndarray) -> 
         size *= 2
     keys, slots = np.empty(size, np.uint64), np.empty(size, np.int64)
     while start < len(found):
-        event, decay, stop, size = found[start].event, channels[found[start].channel].id, start, 2
-        while stop < len(found) and found[stop].event == event:
-            if channels[found[stop].channel].id != decay:
-                break
+        stop, size = start, 2
+        while stop < len(found) and found[stop].event == found[start].event:
             stop += 1
         while size < 2 * (stop - start):
             size *= 2
         for slot in range(size):
             slots[slot] = -1
         for row in range(start, stop):
-            channel, key = channels[found[row].channel], np.uint64(0)
+            channel = channels[found[row].channel]
+            key = channel.group
             for place in range(channel.n_daughters):
                 key += table[found[row].daughters[place]].identity
             slot = int(np.int64(scrambled(key) & np.uint64(size - 1)))

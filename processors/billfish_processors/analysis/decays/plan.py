@@ -29,7 +29,7 @@ class Plan:
         signed = []
         for number, decay in enumerate(decays, first_id):
             other = decay.conjugate
-            alike = sorted(map(str, other.daughters)) == sorted(map(str, decay.daughters))
+            alike = other.products == decay.products
             unflavoured = conjugates and alike and not decay.mother.species.self_conjugate
             signed.append((number, decay, unflavoured))
             if conjugates and not alike:
@@ -37,6 +37,7 @@ class Plan:
         self.channels = np.zeros(len(signed), CHANNEL)
         for channel, (number, decay, unflavoured) in zip(self.channels, signed, strict=True):
             channel["id"], channel["unflavoured"] = number, unflavoured
+            channel["group"] = 0 if decay.mother.species.self_conjugate else number
             self._describe(channel, decay)
 
     def _describe(self, channel: np.void, decay: Decay) -> None:

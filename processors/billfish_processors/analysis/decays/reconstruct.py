@@ -46,7 +46,9 @@ class ReconstructDecay(bf.KernelProcessor):
     def __init__(self, name: str | None = None, **parameters: Any) -> None:
         super().__init__(name, **parameters)
         texts = [self.decayString] if isinstance(self.decayString, str) else self.decayString
-        self._decays = [self._checked(text) for text in texts]
+        self._decays: list[Decay] = []
+        for text in texts:
+            self._decays.append(self._checked(text))
         mothers = {decay.mother.stored for decay in self._decays}
         if len(mothers) != 1:
             raise bf.BillfishError(
@@ -61,6 +63,9 @@ class ReconstructDecay(bf.KernelProcessor):
             raise bf.BillfishError(
                 f"{text!r} does not conserve charge. If that is meant, set allowChargeViolation."
             )
+        earlier = [*self._decays, *(d.conjugate for d in self._decays if self.chargeConjugation)]
+        if (decay.mother, decay.products) in [(each.mother, each.products) for each in earlier]:
+            raise bf.BillfishError(f"{text!r} repeats an earlier decay, or its implied conjugate.")
         return decay
 
     def ports(self) -> list[tuple[str, str, Port]]:

@@ -60,6 +60,11 @@ class Decay:
         return Decay(self.mother.conjugate, daughters, self.forgiven)
 
     @property
+    def products(self) -> list[str]:
+        """The daughters, in an order that does not depend on how they were written."""
+        return sorted(map(str, self.daughters))
+
+    @property
     def conserves_charge(self) -> bool:
         return self.mother.species.charge == sum(each.species.charge for each in self.daughters)
 

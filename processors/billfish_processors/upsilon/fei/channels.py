@@ -161,6 +161,6 @@ def _checked_decay(
             raise bf.BillfishError(
                 f"{text!r} needs the particle {daughter.stored} listed above {mother.name}."
             )
-    if sorted(map(str, decay.daughters)) in [sorted(map(str, e.daughters)) for e in earlier]:
+    if decay.products in [each.products for each in earlier]:
         raise bf.BillfishError(f"{text!r} is listed twice.")
     return decay
