@@ -6,7 +6,12 @@ from pathlib import Path
 
 import billfish as bf
 
-EVENTS = {"simulate-z": 10_000, "simulate-zh": 3000, "simulate-ttbar": 3000}
+EVENTS = {
+    "simulate-z": 10_000,
+    "simulate-zh": 3000,
+    "simulate-ttbar": 3000,
+    "simulate-upsilon": 20_000,
+}
 
 
 def cpu_seconds(steering: str, events: int, output: Path) -> float:

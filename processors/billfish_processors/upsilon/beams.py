@@ -11,6 +11,7 @@ import billfish as bf
 from billfish.steering.nodes import MAX_BYTES, Budget, Place, Section
 from billfish.steering.values import validated
 from billfish.steering.yaml_text import parse
+from billfish.variables.frames import to_rest_frame
 from billfish_processors.maths import masses
 
 if TYPE_CHECKING:
@@ -88,16 +89,6 @@ class Beams(bf.Parameters):
     def to_cms(self, momenta: ArrayLike) -> np.ndarray:
         """Four-momenta [..., 4] as they are in the mean centre-of-mass frame."""
         return to_rest_frame(momenta, self.total)
-
-
-def to_rest_frame(momenta: ArrayLike, frame: ArrayLike) -> np.ndarray:
-    """Four-momenta [..., 4] after the boost, without a rotation, that brings `frame` to rest."""
-    momenta, frame = np.asarray(momenta), np.asarray(frame)
-    mass = np.sqrt(frame[..., 3:] ** 2 - np.sum(frame[..., :3] ** 2, axis=-1, keepdims=True))
-    along = np.sum(momenta[..., :3] * frame[..., :3], axis=-1, keepdims=True)
-    energy = (momenta[..., 3:] * frame[..., 3:] - along) / mass
-    share = (momenta[..., 3:] + energy) / (frame[..., 3:] + mass)
-    return np.concatenate([momenta[..., :3] - share * frame[..., :3], energy], axis=-1)
 
 
 class BeamParameters(bf.Processor):

@@ -1,7 +1,7 @@
 """The collections of some entries of an mdst file, in billfish's units and conventions."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class Objects:
         self._tree.require(in_order, self._entries, "MCParticles: a mother out of range", entry)
         end = _MM_PER_CM * np.column_stack(points[3:])
         kinds = [status & bit != 0 for bit in (_INITIAL, _VIRTUAL, _STABLE, _PRIMARY)]
-        columns = {
+        columns: dict[str, Any] = {
             **{"pdg": pdg, "px": px, "py": py, "pz": pz, "energy": energy, "mass": mass},
             "charge": lambda: _charges(pdg),
             "generator_status": np.select(kinds, [4, 3, 1, 2], 0),

@@ -12,9 +12,11 @@ from billfish.io.mdst.objects import MEMBERS, Objects
 from billfish.io.mdst.tree import MdstTree
 from billfish.io.options import ReadOptions
 from billfish.io.root import container
+from billfish.io.stopwatch import decodes
 from billfish.io.tables.root_tables import RootFile
 from billfish.io.tables.table import Damaged
 from billfish.store.batch import Batch, InputFile
+from billfish.store.collection import Collection
 from billfish.store.types import Cluster, MCParticle, Particle, Relation, Track
 
 _TREE = "tree"
@@ -45,6 +47,11 @@ def is_mdst(file: RootFile) -> bool:
         return False
     with container.opened(file.path, foreign=True):
         return any(each.name.startswith("EventMetaData") for each in file.stored(_TREE).branches)
+
+
+@decodes
+def _decoded(objects: Objects, name: str) -> Collection:
+    return getattr(objects, _COLLECTIONS[name][1])
 
 
 class MdstReader(Reader):
@@ -82,7 +89,7 @@ class MdstReader(Reader):
         objects = Objects(self._tree, entries, self.file, self._has_pid)
         return Batch(
             self.event[entries.start : entries.stop],
-            {name: partial(getattr, objects, _COLLECTIONS[name][1]) for name in self.collections},
+            {name: partial(_decoded, objects, name) for name in self.collections},
             experiment=self.experiment.item(entries.start) if entries else 0,
             run=self.run.item(entries.start) if entries else 0,
             entry=np.arange(entries.start, entries.stop),

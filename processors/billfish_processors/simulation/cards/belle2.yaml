@@ -56,8 +56,8 @@ clusters:
   passing_energy: 0.19
   interaction_rate: 0.55
   matching_efficiency: 0.93
-  split_offs: {count: 0.7, energy: 0.06, distance: 250}
-  background: {count: 3, energy: 0.04, time_window: 250}
+  split_offs: {per_shower: 0.7, energy: 0.06, distance: 250}
+  background: {per_event: 3, energy: 0.04, time_window: 250}
 
 # How many σ each species lies from the pion.
 particle_id:

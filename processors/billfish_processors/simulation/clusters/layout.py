@@ -19,13 +19,13 @@ SPECIES = (11, 13, 321, 2212)
 
 
 class Background(NamedTuple):
-    count: float
+    per_event: float
     energy: float
     time_window: float
 
 
 class SplitOffs(NamedTuple):
-    count: float
+    per_shower: float
     energy: float
     distance: float
 

@@ -91,7 +91,7 @@ def _absorb(
     elif code != data.MUON and np.random.random() < settings.interaction_rate:
         deposit = available_energy(true) * np.random.uniform(_LEAST_CONTAINED, _MOST_CONTAINED)
         # Slow hadrons make fewer.
-        split_offs = np.random.poisson(settings.split_offs.count * min(deposit / 0.3, 1.0))
+        split_offs = np.random.poisson(settings.split_offs.per_shower * min(deposit / 0.3, 1.0))
     else:
         deposit = min(abs(true["charge"]) * settings.passing_energy, true["energy"] - true["mass"])
     energy = measured_energy(deposit, response) if deposit > 0 else 0.0
@@ -133,7 +133,7 @@ def _add_background(
     count: int,
 ) -> int:
     background = settings.background
-    for _ in range(min(np.random.poisson(background.count), MOST_AT_ONCE)):
+    for _ in range(min(np.random.poisson(background.per_event), MOST_AT_ONCE)):
         energy = _soft_energy(background.energy, calorimeters.photons)
         # Even in the polar angle, and so densest near the beams.
         theta = math.radians(np.random.uniform(regions[0, 0], regions[-1, 1]))

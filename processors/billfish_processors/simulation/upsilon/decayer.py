@@ -9,7 +9,7 @@ import yaml
 from billfish.errors import BillfishError
 from billfish.store.jagged import list_indices, offsets_from_counts
 from billfish_processors.analysis.decays.species import species_named
-from billfish_processors.simulation.event_record import Events, slimmed
+from billfish_processors.simulation.event_record import STABLE, Events, slimmed
 from billfish_processors.simulation.pythia import Instance
 from billfish_processors.simulation.upsilon import trees
 from billfish_processors.simulation.upsilon.table import DecayTable
@@ -21,7 +21,7 @@ _MENDS = Path(__file__).with_name("decays.yaml")
 #: The generator mixes the pair coherently, where Pythia would mix each B by itself.
 _DECAYS_ONLY = ("ProcessLevel:all = off", "ParticleDecays:mixB = off", "Check:event = off")
 _SHORT_KAON, _NEUTRAL_KAONS = 310, (130, 310, 311)
-#: Inclusive decays are drawn again at most this often; one in eight is at each turn.
+#: A decay is drawn at most this often. One inclusive decay in eight is drawn again.
 _MOST_DRAWS = 100
 
 
@@ -63,27 +63,32 @@ class Decayer(Instance):
         """The tree of each B, given by its code or an alias's, as it decays at the origin.
 
         An inclusive decay is drawn again if it ends as an exclusive channel does, since that
-        channel's fraction already counts it.
+        channel's fraction already counts it. So is any decay with a forced resonance that was
+        given too little mass for its channel.
         """
-        parts, place, pending = [], np.zeros(len(codes), np.int64), np.arange(len(codes))
+        parts: list[Events] = []
+        place, pending = np.zeros(len(codes), np.int64), np.arange(len(codes))
         for _ in range(_MOST_DRAWS):
             place[pending] = sum(len(part.offsets) - 1 for part in parts) + np.arange(len(pending))
             parts.append(self._decay_once(codes[pending], momenta[pending]))
             is_inclusive = np.isin(np.abs(codes[pending]), B_MESONS)
-            pending = pending[is_inclusive & np.isin(self.final_states(parts[-1]), self._listed)]
+            ends, is_stuck = self._final_states(parts[-1])
+            pending = pending[is_stuck | (is_inclusive & np.isin(ends, self._listed))]
             if len(pending) == 0:
-                break
-        return Events.concatenate(parts).take(place)
+                return Events.concatenate(parts).take(place)
+        raise self._error("Pythia fails on most decays")
 
-    def final_states(self, decays: Events) -> np.ndarray:
-        """The signature of what each root ends in once its resonances have decayed."""
+    def _final_states(self, decays: Events) -> tuple[np.ndarray, np.ndarray]:
+        """The signature of what each root ends in past its resonances, and if one is undecayed."""
         pdg, roots = decays.columns["pdg"], decays.offsets[:-1]
         codes, place = np.unique(np.abs(pdg), return_inverse=True)
         is_leaf = ~np.array([self.table.is_resonance(code) for code in codes.tolist()], bool)[place]
         tree = list_indices(decays.offsets)
         counts = is_leaf & (trees.nearest_marked(trees.parent_rows(decays), is_leaf) == roots[tree])
         counts[roots] = False
-        return trees.signatures(_one_kaon(pdg[counts]), tree[counts], len(roots))
+        stuck = ~is_leaf & (decays.columns["generator_status"] == STABLE)
+        ends = trees.signatures(_one_kaon(pdg[counts]), tree[counts], len(roots))
+        return ends, np.bincount(tree[stuck], minlength=len(roots)) > 0
 
     def _decay_once(self, codes: np.ndarray, momenta: np.ndarray) -> Events:
         record = self._pythia.event

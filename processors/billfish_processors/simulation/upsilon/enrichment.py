@@ -11,6 +11,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from billfish.errors import BillfishError
 from billfish.store.jagged import list_indices
 from billfish_processors.simulation.event_record import Events
 from billfish_processors.simulation.upsilon import trees
@@ -22,6 +23,8 @@ from billfish_processors.upsilon.fei.channels import MOST_DAUGHTERS, Channels
 _TRACK, _PHOTON = 0.78, 0.5
 #: A mode's share of the forced decays goes as its yield to this power, which lifts the rare ones.
 _TEMPERING = 0.6
+#: The fractions of a wider particle depend on its mass, GeV.
+_WIDEST = 1e-3
 _NEUTRAL_PION, _SHORT_KAON, _NEUTRAL_KAON = 111, 310, 311
 
 
@@ -48,6 +51,8 @@ class Enrichment:
             if pdg == _SHORT_KAON and pdg in self.forced:
                 kaons = [each for each in table.channels(_NEUTRAL_KAON) if each.products == (pdg,)]
                 self._force(_NEUTRAL_KAON, dict.fromkeys(kaons, 1.0))
+        if not set(B_MESONS) & set(self.forced):
+            raise BillfishError(f"{channels.path}: it lists no chain that a B+ or B0 can take.")
         self._keys = np.array(sorted(self._ratios), np.uint64)
         self._values = np.array([self._ratios[key] for key in sorted(self._ratios)])
 
@@ -84,7 +89,7 @@ class Enrichment:
 
     def _can_force(self, pdg: int, shares: dict[Channel, float]) -> bool:
         """Not if an inclusive decay could be taken for one of these channels, as for the Λc."""
-        if not shares or pdg == _NEUTRAL_PION:
+        if not shares or pdg == _NEUTRAL_PION or self._table.data.mWidth(pdg) > _WIDEST:
             return False
         return (
             pdg in B_MESONS

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from billfish.store.jagged import list_indices
+from billfish.variables.frames import to_rest_frame
 from billfish_processors.simulation.blocks import move
 from billfish_processors.simulation.event_record import DECAYED, MM_PER_NS, Events
 from billfish_processors.simulation.upsilon.decayer import NEUTRAL_B, Decayer
-from billfish_processors.upsilon.beams import Beams, to_rest_frame
+from billfish_processors.upsilon.beams import Beams
 
 UPSILON = 300553
 #: Δm of the B⁰, 0.5069/ps, as a phase for each mm of cτ.

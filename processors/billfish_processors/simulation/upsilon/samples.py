@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import pydantic
 
@@ -35,7 +35,8 @@ def simulate_samples(
     differ in `sample` or `seed` share no event. Files that `folder` already holds from the same
     arguments are used again, also when only `collisions` has changed.
     """
-    generator = {"events": events, "enrichment": enrichment, "continuum_share": continuum_share}
+    generator: dict[str, Any] = {"events": events, "enrichment": enrichment}
+    generator["continuum_share"] = continuum_share
     steering = bf.Steering(
         log_level="warning", globaltags=list(globaltags), keep=["drop GeneratorParticles"]
     )

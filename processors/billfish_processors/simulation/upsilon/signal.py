@@ -79,7 +79,7 @@ def signal_aliases(
 
     Given `fractions` replace the table's, and let in decays that it lacks.
     """
-    channels = defaultdict(list)
+    channels: dict[int, list[Channel]] = defaultdict(list)
     for index, chain in enumerate(chains):
         found = _channels(table, chain, may_invent=fractions is not None)
         channels[chain.species.pdg] += normalised(found, fractions[index]) if fractions else found
