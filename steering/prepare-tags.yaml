@@ -5,10 +5,10 @@ processors:
   - type: Merge
     name: AllTags
     collections: [B+:feiHadronic, B0:feiHadronic]
-    merged: B:feiHadronic
+    merged: B:all
   - type: Select
     name: Preselection
-    collection: B:feiHadronic
+    collection: B:all
     selected: B:preselected
     cut: sigProb > 0.001 and Mbc > 5.23 and -0.15 < deltaE < 0.1
   - type: RestOfEvent
