@@ -201,6 +201,7 @@ def test_a_network_over_particles_tags_jets():
     [
         (["nets"], "needs nine nets, but there is no file for c_net-1vtx"),
         (["my nét.onnx", "--features", "a,b,c"], "takes 2 features, but 3 are named"),
+        (["my nét.onnx", "--features", "empty.txt"], "empty.txt: it lists no names"),
         (["my nét.onnx", "--features", "absent.txt"], "absent.txt: no such file"),
         (["my nét.onnx", "--features", "a,b", "-o", "my nét.onnx"], "exists already"),
         (["my nét.onnx", "--features", "a,b", "--globaltag", "ild"], "clone ild NEW"),
@@ -208,6 +209,7 @@ def test_a_network_over_particles_tags_jets():
 )
 def test_mistakes_are_named_and_leave_nothing(arguments, cause):
     write_nets(["b_net-1vtx"])
+    Path("empty.txt").touch()
     with pytest.raises(bf.BillfishError, match=cause):
         command("--globaltag", "t", *arguments)
     assert not Database("tags.db").names()

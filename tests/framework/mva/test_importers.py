@@ -208,6 +208,11 @@ GRADIENT = (TMVA / "gradient.xml").read_bytes()
         (b"hello", "none of the formats"),
         (b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "DOCTYPE is refused"),
         (b"<a>" * 4_000_001, "limit of 4,000,000 XML tags"),
+        (b"<a>" * 200_000 + b"</a>" * 200_000, "not of TMVA, basf2 or LCFIVertex"),
+        (
+            GRADIENT.replace(b"</Transformations>", b"<Transform/>" * 99 + b"</Transformations>"),
+            "limit of 100 transforms",
+        ),
         (b'{"a":' * 100_000, "nested too deeply"),
         (b"{i\x01a" + b"[" * 99, "more than 32 levels"),
         (b"{i\x01a[$d#L\x7f" + bytes(7), "cut short"),

@@ -44,7 +44,7 @@ class Forest:
         self._value = trees.value[leaves].astype(np.float64)
         self._sweepable = bool(np.diff(starts).max() < _MOST_LEAVES)
         # With fewer rows, a sweep's idle lanes cost more than walking does.
-        self._fewest_swept = 10 + len(splits) // (10 * count)
+        self._fewest_swept = 6 + len(splits) // (12 * count)
 
     def scores(self, matrix: np.ndarray) -> np.ndarray:
         """(rows, outputs), from a matrix of shape (rows, features) in either memory order."""

@@ -8,8 +8,8 @@ from billfish.mva.forest.reading import read_trees
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.onnx_proto import DATA_TYPES, ML_DOMAIN, add_port, parse_model
 
-#: Rows at a time for the nodes before the trees, which may give thousands of columns.
-_BLOCK = 1024
+#: Numbers at a time from the nodes before the trees, which may give thousands of columns.
+_BLOCK = 2**20
 _OPERATORS = (b"TreeEnsemble", b"TreeEnsembleRegressor")
 
 
@@ -44,7 +44,8 @@ class ForestGraph:
     def __call__(self, matrix: np.ndarray) -> np.ndarray:
         if self._front is None:
             return self._forest.scores(matrix)
-        blocks = np.split(np.ascontiguousarray(matrix), range(_BLOCK, len(matrix), _BLOCK))
+        rows = max(_BLOCK // self._forest.features, 1)
+        blocks = np.split(np.ascontiguousarray(matrix), range(rows, len(matrix), rows))
         inputs = (self._front.run(None, {self._source: block})[0] for block in blocks)
         return np.concatenate([self._forest.scores(each) for each in inputs])
 

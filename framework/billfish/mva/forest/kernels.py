@@ -11,8 +11,8 @@ import numpy as np
 from billfish.kernels import inline_kernel, kernel
 from billfish.mva.preprocessing import LARGEST_INPUT
 
-#: Rows that are swept together, and the multiple of rows that one turn of a vector loop takes.
-BLOCK, LANES = 512, 128
+#: Rows that are swept together, and the bytes of a vector register.
+BLOCK, LANES = 512, 32
 #: Thresholds that one pass over a column compares with.
 PASS = 4
 #: The ONNX operators that may follow the trees, with their numbers for `apply_link`.

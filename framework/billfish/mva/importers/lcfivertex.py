@@ -9,6 +9,7 @@ from billfish.errors import BillfishError
 from billfish.mva.importers.converted import Converted, output_names
 from billfish.mva.importers.parsing import (
     MAX_FEATURES,
+    MAX_LAYERS,
     Element,
     Unsupported,
     bounded,
@@ -112,7 +113,7 @@ def read_net(net: Net, name: str | None = None) -> Converted:
     x = _scaled(graph, x, list(scaling.values())) if scaling else x
     slope, shift = np.transpose([_normaliser(*each) for each in net.normalisers])
     x = graph.op("Add", graph.op("Mul", x, slope), shift)
-    require(net.layers, "it has no layers")
+    bounded(len(net.layers), MAX_LAYERS, "layers")
     for number, layer in enumerate(net.layers):
         with reading(f"layer {number}"):
             x, count = _layer(graph, x, layer, count), len(layer)

@@ -16,6 +16,8 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_XML_TAGS = 4_000_000
 MAX_FEATURES = 20_000
 MAX_OUTPUTS = 1000
+#: Of a network, or transforms in a row.
+MAX_LAYERS = 100
 
 
 class Unsupported(BillfishError):

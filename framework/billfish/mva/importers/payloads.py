@@ -73,8 +73,11 @@ def listed_names(text: str | None) -> list[str]:
     data = read_file(Path(text), MAX_FILE_BYTES)
     with reading(text):
         if (content := text_of(data)).lstrip().startswith("["):
-            return [str(name) for name in parse_json(data)]
-        return [name for line in content.splitlines() for name in _split(line.partition("#")[0])]
+            names = [str(name) for name in parse_json(data)]
+        else:
+            names = [n for line in content.splitlines() for n in _split(line.partition("#")[0])]
+        require(names, "it lists no names")
+    return names
 
 
 def _split(text: str) -> list[str]:

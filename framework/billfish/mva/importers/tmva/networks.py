@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from billfish.mva.importers.parsing import Element, Unsupported, child, numbers, reading, require
+from billfish.mva.importers.parsing import (
+    MAX_LAYERS,
+    Element,
+    Unsupported,
+    bounded,
+    child,
+    numbers,
+    reading,
+    require,
+)
 from billfish.mva.importers.tmva.setup import Setup
 from billfish.mva.onnx_proto import GraphWriter
 
@@ -12,7 +21,7 @@ def network_graph(weights: Element, setup: Setup) -> bytes:
         raise Unsupported(f"NeuronInputType={kind} is not supported.")
     graph, width = setup.graph, setup.variables
     x, layers = graph.cast(setup.inputs, "float64"), list(child(weights, "Layout"))
-    require(len(layers) >= 2, "it has no layers")
+    bounded(len(layers) - 1, MAX_LAYERS, "layers of weights")
     for number, layer in enumerate(layers[:-1]):
         with reading(f"layer {number}"):
             # Each neuron lists the synapses that leave it. The last neuron is the bias.

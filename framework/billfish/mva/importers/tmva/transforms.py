@@ -4,7 +4,15 @@ import math
 
 import numpy as np
 
-from billfish.mva.importers.parsing import Element, Unsupported, child, numbers, reading, require
+from billfish.mva.importers.parsing import (
+    MAX_LAYERS,
+    Element,
+    Unsupported,
+    child,
+    numbers,
+    reading,
+    require,
+)
 from billfish.mva.onnx_proto import GraphWriter
 
 #: TMVA samples a cumulative distribution at so many points, and interpolates between them.
@@ -22,7 +30,9 @@ def transformed(
     x, (slope, shift) = graph.features, np.array([[1.0], [0.0]]).repeat(len(targets) or 1, axis=1)
     sampled = root.findall("Transformations/Transform[@Name='Gauss']/Variable")
     require(len(sampled) <= _MOST_SAMPLED, f"more than {_MOST_SAMPLED} cumulative distributions")
-    for transform in root.findall("Transformations/Transform"):
+    transforms = root.findall("Transformations/Transform")
+    require(len(transforms) <= MAX_LAYERS, f"more than the limit of {MAX_LAYERS} transforms")
+    for transform in transforms:
         with reading(f"the transform {(name := transform.attrib['Name'])}"):
             if name == "Id":
                 continue
