@@ -41,7 +41,7 @@ class Spot(bf.Parameters):
 class Beams(bf.Parameters):
     """Electrons that fly towards +z and positrons towards -z. Four-momenta are (px, py, pz, E)."""
 
-    format: int = bf.parameter(_FORMAT, "The version of this layout.", ge=1)
+    format: int = bf.parameter(_FORMAT, "The version of this layout.", ge=1, le=_FORMAT)
     electrons: Beam
     positrons: Beam
     spot: Spot = Spot()
@@ -61,7 +61,7 @@ class Beams(bf.Parameters):
         if not isinstance(tree, Section):
             raise start.error("beam parameters are a mapping with 'electrons' and 'positrons'.")
         version = str(tree.get("format", _FORMAT))
-        if version != str(_FORMAT):
+        if version.isdecimal() and version != str(_FORMAT):
             raise tree.place_of("format").error(
                 f"format {version:.20} is not the {_FORMAT} that this billfish reads. "
                 "Upgrade billfish."
