@@ -37,6 +37,10 @@ def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS
 
         if pages := layout_of(source):
             return EventsReader(source, pages, index, options.magnetic_field)
+    if _is_hepmc(source):
+        from billfish.io.hepmc.reader import HepmcReader
+
+        return HepmcReader(source, index, options)
     file = open_tables(source)
     if not options.columns and is_root_file(source):
         from billfish.io.edm4hep.reader import Edm4hepReader, edm4hep_layout
@@ -59,7 +63,7 @@ def provenance_of(path: PathLike) -> dict[str, Any]:
         from billfish.io.lcio.records import stored_provenance
 
         return stored_provenance(source)
-    return open_tables(source).provenance()
+    return {} if _is_hepmc(source) else open_tables(source).provenance()
 
 
 def input_path(path: PathLike) -> InputPath:
@@ -87,6 +91,12 @@ def open_tables(path: InputPath) -> "TableFile":
 
 def is_root_file(path: InputPath) -> bool:
     return _first_bytes(path).startswith(b"root")
+
+
+def _is_hepmc(path: InputPath) -> bool:
+    """No other input comes gzipped."""
+    start = _first_bytes(path)
+    return start.startswith(b"\x1f\x8b") or b"HepMC" in start
 
 
 def _first_bytes(path: InputPath) -> bytes:

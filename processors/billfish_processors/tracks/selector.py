@@ -5,9 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import billfish as bf
+from billfish.io.lacking import WITHOUT_TRACKS
 
 if TYPE_CHECKING:
     from billfish_processors.tracks.packing import TrackGroups
+
+#: Where each parameter's variance is in a covariance.
+_VARIANCES = {"d0": 0, "phi": 2, "omega": 5, "z0": 9, "tan_lambda": 14}
+#: Fewer than these could all be failed fits.
+_ENOUGH_TRACKS = 20
 
 
 class HitRule(bf.Parameters):
@@ -47,6 +53,8 @@ class TrackSelector(bf.KernelProcessor):
 
         tracks = batch[self.tracks]
         usable = tracks_by_event(tracks, batch, self.counts)
+        if not len(usable.rows):
+            self._require_covariances(tracks, batch.file.name)
         keep = np.zeros(len(tracks), bool)
         keep[usable.rows] = usable.helices["pt"] >= self.min_pt
         d0, z0 = self._impact_parameters(tracks, usable, batch)
@@ -57,6 +65,16 @@ class TrackSelector(bf.KernelProcessor):
         if self.particles is not None:
             keep &= self._leads_a_particle(tracks, batch[self.particles], batch.file.name)
         batch[self.selected] = tracks.select(keep)
+
+    def _require_covariances(self, tracks: bf.Collection, file: str) -> None:
+        """Otherwise every jet would get the tag of one without tracks."""
+        missing = ~(tracks["covariance"][:, list(_VARIANCES.values())] > 0).any(axis=0)
+        if len(tracks) >= _ENOUGH_TRACKS and missing.any():
+            names = ", ".join(np.array(list(_VARIANCES))[missing])
+            raise bf.BillfishError(
+                f"{file}: {self.name}: the tracks of {self.tracks} lack covariances: none has an "
+                f"error on {names}. {WITHOUT_TRACKS}"
+            )
 
     def _impact_parameters(
         self, tracks: bf.Collection, usable: "TrackGroups", batch: bf.Batch

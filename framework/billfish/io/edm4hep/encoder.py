@@ -118,19 +118,21 @@ class _Encoding:
 
     def _add_companions(self, name: str, vertices: Collection) -> tuple[Link, Link]:
         """Each vertex's decaying particle, and the particles that its tracks belong to."""
-        particles = self._batch["Particles"] if "Particles" in self._batch else None
+        has_particles = "Particles" in self._batch
+        particles = self._batch["Particles"] if has_particles else None
         daughters, decaying = (
             companions.particles_at(vertices, particles),
             vertices.link("particle"),
         )
-        added = {}
-        if decaying.target not in self._names and "tracks" in vertices.stored_links:
+        # The next program needs them even if the job has found no vertex.
+        added, is_new = {}, name in self._batch.written
+        if decaying.target not in self._names and (is_new or len(vertices.link("tracks").rows)):
             made = companions.decaying_particles(vertices, daughters)
             added[companions.PARTICLES_SUFFIX], decaying = made, Link(made, np.arange(len(made)))
         if "jet" in vertices.stored_links:
             added[companions.JETS_SUFFIX] = companions.jet_links(vertices)
         for suffix, each in added.items():
-            if len(each) and self._own.setdefault(name + suffix, each) is each:
+            if (is_new or len(each)) and self._own.setdefault(name + suffix, each) is each:
                 self._names[each] = name + suffix
         return decaying, daughters
 

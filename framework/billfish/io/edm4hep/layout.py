@@ -1,10 +1,11 @@
 """The collections of an event tree, told from its branches, since many files lack metadata."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from billfish.io.tables.table import Table
 from billfish.store import types
+from billfish.store.jagged import Jagged
 from billfish.store.record import Record
 
 EVENTS = "events"
@@ -72,7 +73,11 @@ class Stored:
 
 
 class Layout:
-    def __init__(self, branches: Iterable[str]) -> None:
+    def __init__(self, table: Table) -> None:
+        branches = table.branches
+        if not table.holds_objects:
+            # In a copy that uproot made, each list has a counter beside it.
+            branches = [name for name in branches if isinstance(table.empty(name), Jagged)]
         #: The leaves under each top-level branch.
         self.groups: dict[str, list[str]] = {}
         for branch in branches:

@@ -35,6 +35,7 @@ class OwnCollections:
         self._tree, self._carried = tree, carried
         self._filler = Filler(dialect, self._id_of)
         self._ids: dict[str, int] = {}
+        self._never_filled: dict[str, Part] = {}
         self._branches: dict[str, Branch] = {}
 
     def append(self, part: Part) -> None:
@@ -48,14 +49,19 @@ class OwnCollections:
                 self._tree.branches.append(self._branches[name])
                 self._fill(self._branches[name], _nothing(self.n_events))
         for name, branch in self._branches.items():
-            self._fill(branch, groups.get(name) or _nothing(part["events"]))
+            if part["events"]:
+                self._fill(branch, groups.get(name) or _nothing(part["events"]))
         self.n_events += part["events"]
 
-    def require_header(self) -> None:
-        """Even a file without events needs a collection, to be known as EDM4hep."""
-        if not self.listed:
-            header = {"leaves": {}, "extra_info": {}}
-            self.append({"events": 0, "header": header, "collections": {}, "changed": {}})
+    @property
+    def names(self) -> set[str]:
+        return {*self.listed, *map(_safe, self._never_filled)}
+
+    def finish(self) -> None:
+        """Add the collections that have had no object. Even a file without events has a header."""
+        header = {"leaves": {}, "extra_info": {}}
+        empty = {n: each for n, each in self._never_filled.items() if _safe(n) not in self.listed}
+        self.append({"events": 0, "header": header, "collections": empty, "changed": {}})
 
     def _collections(self, part: Part) -> Iterator[tuple[str, Filled]]:
         one_each = np.arange(part["events"] + 1)
@@ -66,6 +72,10 @@ class OwnCollections:
         if part.get("field") is not None:
             yield FIELD, user_data(FIELD, one_each, np.full(part["events"], part["field"], "f4"))
         for given, each in part["collections"].items():
+            # Only objects show whether a collection is a subset.
+            if part["events"] and not each["offsets"][-1]:
+                self._never_filled[given] = each
+                continue
             filled, rest = self._filler.collection(name := _safe(given), each)
             yield name, filled
             yield from _numbers(name, each["offsets"], rest)
@@ -73,7 +83,7 @@ class OwnCollections:
             for key, values in each.get("parameters", {}).items():
                 self.parameters.setdefault(f"{name}__{key}", values)
         for name, each in part["changed"].items():
-            if name not in self.listed:
+            if name not in self.names:
                 yield from self._extra_info(True, name, each)
 
     def _extra_info(self, is_carried: bool, name: str, part: Part) -> Iterator[tuple[str, Filled]]:

@@ -34,8 +34,8 @@ _log = logging.getLogger(__name__)
 
 
 def edm4hep_layout(file: RootFile) -> Layout | None:
-    layout = Layout(file.table(EVENTS).branches if EVENTS in file.table_names else ())
-    return layout if layout.is_edm4hep else None
+    layout = Layout(file.table(EVENTS)) if EVENTS in file.table_names else None
+    return layout if layout and layout.is_edm4hep else None
 
 
 class Edm4hepReader(Reader):

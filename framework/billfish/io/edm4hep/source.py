@@ -30,7 +30,7 @@ class Source:
     def __init__(self, path: str) -> None:
         self.file = RootFile(InputPath(path))
         self.table = self.file.table(EVENTS)
-        self.layout = Layout(self.table.branches)
+        self.layout = Layout(self.table)
         self.survey = Survey(self.file, self.layout)
         self._stored = self.file.stored(EVENTS)
         self.is_tree = isinstance(self.table, Tree)

@@ -11,6 +11,7 @@ from billfish.io.edm4hep.branches import Branches
 from billfish.io.edm4hep.layout import EVENTS, NUMBERS, OTHER, SUBSET, TYPES, Layout, Stored
 from billfish.io.lcio import conventions, hit_counts
 from billfish.io.tables.root_tables import RootFile
+from billfish.store.jagged import Jagged
 from billfish.store.record import Record
 
 _SAMPLED_EVENTS = 100
@@ -86,7 +87,7 @@ class Survey:
             owners = (self.stored[each] for each in starts if each in self.stored)
             owner = next((each for each in owners if each.kind != NUMBERS), None)
             can_hold = owner and (owner.kind in TYPES or owner.kind == "EventHeader")
-            if owner and can_hold and self.table.empty(name) is not None:
+            if owner and can_hold and isinstance(self.table.empty(name), Jagged):
                 counts = np.diff(self.first.jagged(name).offsets)
                 if ((counts == 0) | (counts == np.diff(self.first.offsets(owner)))).all():
                     found.setdefault(owner.name, {})[name[len(owner.name) + 1 :]] = name
@@ -101,7 +102,7 @@ class Survey:
                 if owner is None or owner.kind in TYPES:
                     found[name] = TYPES[owner.kind] if owner else Record
             elif stored.kind == NUMBERS:
-                if name not in attached and self.table.empty(name) is not None:
+                if name not in attached and isinstance(self.table.empty(name), Jagged):
                     found[name] = TYPES[NUMBERS]
             elif stored.kind in TYPES:
                 found[name] = TYPES[stored.kind]

@@ -63,7 +63,7 @@ class Edm4hepWriter(TablesWriter):
         with self.path.explained():
             self._admit(part)
             if self._carrier:
-                self._carrier.add(part, self._own.listed)
+                self._carrier.add(part, self._own.names)
             else:
                 _fill(self._events, self._parameters, part["parameters"])
             self._own.append(part)
@@ -85,15 +85,15 @@ class Edm4hepWriter(TablesWriter):
 
     def _finish(self) -> dict[str, Any]:
         carrier, own = self._carrier, self._own
+        own.finish()
         if carrier:
-            carrier.copy(own.listed)
+            carrier.copy(own.names)
             if late := sorted(own.listed.keys() & carrier.names.values()):
                 raise BillfishError(
                     f"{self.path}: the inputs have a collection {late[0]}, which the job first "
                     "wrote after the first of them. Give it another name."
                 )
         else:
-            own.require_header()
             self._events.branches += self._parameters
         self._events.close(own.n_events)
         frames = self._write_frames()

@@ -1,0 +1,1 @@
+"""Generated events in the text format of HepMC3."""

@@ -1,0 +1,169 @@
+import shutil
+
+import awkward as ak
+import numpy as np
+import pytest
+import uproot
+from numpy.testing import assert_allclose
+from support import edm4hep_files as files
+from support.jobs import table
+
+import billfish as bf
+from billfish.io.edm4hep.dialect import Dialect
+from billfish.io.edm4hep.trees.branch import taken_from, vector_branch
+from billfish.io.formats import provenance_of
+
+REAL = ["test_FCC_Winter2023", "p8_ee_WW_ecm240_edm4hep", "edm4hep_example_rntuple"]
+
+
+class Marks(bf.Processor):
+    """Writes a jet and a vertex of all tracks, from the second event on, and marks the inputs."""
+
+    jets: bf.Writes = bf.writes("Jets", bf.Particle)
+    vertices: bf.Writes = bf.writes("Vertices", bf.Vertex)
+    chosen: bf.Writes = bf.writes("Chosen", bf.Track)
+    key: str = "Mark"
+
+    def process(self, event) -> None:
+        if not event.entry:
+            return
+        event.extra_info[self.key] = event.entry
+        for objects in (event["Particles"], event["Tracks"]):
+            for position, each in enumerate(objects):
+                each.extra_info[self.key] = position
+        jet = bf.Particle.new(energy=event.entry, daughters=event["Particles"])
+        jet.extra_info[f"{self.key}{event.entry % 2}"] = 0.25
+        event[self.jets], event[self.chosen] = [jet], event["Tracks"][1:]
+        vertex = bf.Vertex.new(x=1.5, ndf=2.5, mass=3, tracks=event["Tracks"], jet=jet)
+        event[self.vertices] = [vertex]
+
+
+def check_marks(event, entry, key="Mark"):
+    if not entry:
+        assert not event["Jets"]
+        assert key not in event.extra_info
+        return
+    (jet,), (vertex,) = event["Jets"], event["Vertices"]
+    assert (jet.energy, jet.daughters) == (entry, event["Particles"])
+    assert dict(jet.extra_info) == {f"{key}{entry % 2}": 0.25}
+    assert (vertex.x, vertex.ndf, vertex.mass, vertex.is_primary) == (1.5, 2.5, 3, False)
+    assert (vertex.tracks, vertex.jet) == (event["Tracks"], jet)
+    assert event["Chosen"] == event["Tracks"][1:]
+    assert event.extra_info[key] == entry
+    for objects in (event["Particles"], event["Tracks"]):
+        assert [each.extra_info[key] for each in objects] == list(range(len(objects)))
+
+
+def leaves(path):
+    """Every branch of the event tree, as uproot reads it."""
+    tree = uproot.open(path)["events"]
+    if isinstance(tree, uproot.TTree):
+        return {b.name.partition("[")[0]: b.array() for b in tree.itervalues() if not b.branches}
+    keys = tree.keys()
+    parents = {key.rpartition(".")[0] for key in keys}
+    return {key: tree[key].array() for key in keys if key not in parents}
+
+
+@pytest.fixture
+def converted(tmp_path):
+    """Branches that podio did not write are converted, and the result is like its own files."""
+    path = tmp_path / "converted.edm4hep.root"
+    bf.run({"processors": []}, files.write(tmp_path / "f.root", files.branches(2021)), path)
+    return path
+
+
+def test_converted_events_read_back(converted):
+    file = bf.open(converted)
+    assert (file.format, file.magnetic_field, len(file)) == ("EDM4hep", files.FIELD, 4)
+    assert provenance_of(converted)["steering"]["processors"] == []
+    stored = leaves(converted)
+    assert ak.flatten(stored["_EFlowTrack_trackStates.D0"]).tolist() == files.d0().tolist()
+    matrices = ak.flatten(stored["_EFlowTrack_trackStates.covMatrix.values"]).to_numpy()
+    assert_allclose(matrices, np.pad(files.covariances(15), ((0, 0), (0, 6))))
+    assert all(event["TruthLinks"][0].source == event["Photon"][0] for event in file)
+
+
+@pytest.mark.parametrize("batch_size", [1, 1000])
+def test_results_are_added_to_untouched_branches(tmp_path, converted, batch_size):
+    path = tmp_path / "out.edm4hep.root"
+    bf.run([Marks()], [converted, converted], path, batch_size=batch_size)
+    before, after = leaves(converted), leaves(path)
+    for name, values in before.items():
+        assert after[name].tolist() == 2 * values.tolist(), name
+    for event in bf.open(path):
+        check_marks(event, event.entry % 4)
+
+
+def test_a_second_job_keeps_what_it_shadows(tmp_path, converted):
+    first, second = tmp_path / "1.edm4hep.root", tmp_path / "2.edm4hep.root"
+    bf.run([Marks()], converted, first)
+    bf.run([Marks(key="Again")], first, second)
+    for event in bf.open(second)[1:]:
+        check_marks(event, event.entry, "Again")
+        assert event["input_Vertices"][0].jet == event["input_Jets"][0]
+        assert f"Mark{event.entry % 2}" in event["input_Jets"][0].extra_info
+        assert event["Particles"][0].extra_info["Mark"] == 0
+
+
+def test_keep_drops_branches_and_their_description(tmp_path, converted):
+    path = tmp_path / "out.edm4hep.root"
+    bf.run({"format": "events", "keep": ["drop *", "keep Photon"]}, converted, path)
+    file = bf.open(path)
+    assert set(file.collections) == {"Photon", "ReconstructedParticles"}
+    assert [(p.pdg, p.tracks) for p in file[2]["Particles"]] == [(22, []), (211, []), (211, [])]
+    described = uproot.open(path)["podio_metadata/events___CollectionTypeInfo"]
+    assert described["events___CollectionTypeInfo._2"].array()[0].tolist().count(True) == 1
+    assert len(described["events___CollectionTypeInfo._0"].array()[0]) == 3
+
+
+def test_unlike_inputs_are_refused(tmp_path, converted):
+    bf.run([Marks()], converted, marked := tmp_path / "marked.edm4hep.root")
+    for other, cause in ((marked, "differ in Chosen"), (tmp_path / "f.root", "only one of them")):
+        with pytest.raises(bf.BillfishError, match=f"cannot share an EDM4hep output.*{cause}"):
+            bf.run({"processors": []}, [converted, other], tmp_path / "out.edm4hep.root")
+        assert not list(tmp_path.glob("out*"))
+
+
+def test_a_job_without_events_writes_a_readable_file(tmp_path, converted):
+    bf.run([Marks()], converted, tmp_path / "out.edm4hep.root", max_events=0)
+    assert len(bf.open(tmp_path / "out.edm4hep.root")) == 0
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_files_keep_every_branch_of_the_picked_events(shared, tmp_path, name):
+    source, path = shared / f"data/edm4hep/{name}.root", tmp_path / "out.edm4hep.root"
+    shutil.copy(source, copy := tmp_path / "é copy.root")
+    bf.run([Marks(), {"type": "Filter", "cut": "entry != 1"}], copy, path, max_events=5)
+    entries = [n for n in range(min(5, len(bf.open(source)))) if n != 1]
+    after = leaves(path)
+    for branch, values in leaves(source).items():
+        assert str(after[branch].tolist()) == str(values[entries].tolist()), branch
+    for event, entry in zip(bf.open(path), entries, strict=True):
+        check_marks(event, entry)
+
+
+def test_our_classes_and_branches_are_podio_s(shared):
+    stored = uproot.open(shared / "data/edm4hep/output_jettags.root")["events"]
+    dialect = Dialect()
+    dialect.data_struct("Link", ("Track", "MCParticle"))
+    names = "MCParticles PandoraPFOs SiTracks PandoraClusters PrimaryVertices RefinedJetTag_B"
+    names += " EventHeader RecoMCTruthLink _SiTracks_trackStates _PandoraPFOs_tracks"
+    for name in names.split():
+        theirs = taken_from(stored[name])
+        ours = vector_branch(name, dialect.struct(theirs.clones_name).name, dialect.structs)
+        free = dict.fromkeys(["entry_offset_len", "maximum", "children"])
+        assert [vars(b) | free for b in ours.walk()] == [vars(b) | free for b in theirs.walk()]
+
+
+def test_lcio_edm4hep_and_our_format_give_the_same_tags(shared, tmp_path):
+    paths = [shared / "data/lcio/DST01-06_ppr004_bbcsdu.slcio"]
+    for name in ("copy.edm4hep.root", "copy.root"):
+        bf.run({"processors": []}, paths[0], tmp_path / name, max_events=10)
+        paths.append(tmp_path / name)
+    found = []
+    for path in paths:
+        options = {"set": {"Jets.njets": 6}, "max_events": 10, "overwrite": True}
+        bf.run("flavour-tag", path, tmp_path / "tags.root", **options)
+        found.append(table(tmp_path / "tags.root", "jets"))
+    for key in ("event", "BTag", "CTag", "BCTag", "NumVertices", "TrueJetFlavour"):
+        assert found[0][key] == found[1][key] == found[2][key]
