@@ -1,5 +1,6 @@
 """An output that appears under its name only when it is complete."""
 
+import fcntl
 import glob
 import os
 import secrets
@@ -37,7 +38,12 @@ class OutputPath:
                 raise BillfishError(f"{self}: the folder {self._final.parent} does not exist.")
             if obstacle := self._obstacle():
                 raise BillfishError(obstacle)
+            self._remove_leftovers()
             self.file = self._scratch.open("x+b")
+            # It outlives `file`, and tells other jobs that this is no leftover.
+            self._guard = self._scratch.open("r+b")
+            with suppress(OSError):
+                fcntl.flock(self._guard, fcntl.LOCK_EX)
 
     def __str__(self) -> str:
         return str(self._given)
@@ -48,13 +54,6 @@ class OutputPath:
         if len(name) > _LONGEST_NAME:
             name = f"{name[:_LONGEST_NAME]}-{zlib.crc32(os.fsencode(name)):08x}"
         return self._final.with_name(f".{name}.{ending}")
-
-    def remove_leftovers(self) -> None:
-        """The unfinished files of jobs that were killed. No other job may be writing this one."""
-        pattern = glob.escape(self.hidden("").name) + "[0-9a-f]" * len(self._token) + ".part"
-        for path in self._final.parent.glob(pattern):
-            if path != self._scratch:
-                path.unlink(missing_ok=True)
 
     def temporary_file(self) -> IO[bytes]:
         """A file without a name, on the disk that has to hold the output anyway."""
@@ -70,8 +69,11 @@ class OutputPath:
 
     def publish(self) -> None:
         self.file.close()
-        with self._scratch.open("r+b") as finished:
-            os.fsync(finished.fileno())
+        with self._guard:
+            os.fsync(self._guard.fileno())
+            self._rename()
+
+    def _rename(self) -> None:
         obstacle = self._obstacle()
         if not obstacle and not self._overwrite:
             # Unlike a rename, this fails if the name was taken just now. Not all disks have it.
@@ -93,6 +95,15 @@ class OutputPath:
         with suppress(OSError):
             self.file.close()
         self._scratch.unlink(missing_ok=True)
+        self._guard.close()
+
+    def _remove_leftovers(self) -> None:
+        """The unfinished files of jobs that were killed, which no process has locked."""
+        pattern = glob.escape(self.hidden("").name) + "[0-9a-f]" * len(self._token) + ".part"
+        for path in self._final.parent.glob(pattern):
+            with suppress(OSError), path.open("r+b") as file:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                path.unlink()
 
     def _obstacle(self) -> str | None:
         exists = self._final.exists()

@@ -1,6 +1,7 @@
 """Files that are named by a URL, which fsspec reaches."""
 
 import functools
+import glob
 import hashlib
 import secrets
 import tempfile
@@ -101,15 +102,13 @@ class RemoteOutput:
             folder.mkdir(parents=True, exist_ok=True)
         self.local = folder / PurePosixPath(urlsplit(url).path).name
 
-    def exists(self) -> bool:
-        with explained(self.url, "write"):
-            return bool(self._system.exists(self._path))
-
     def check(self, overwrite: bool) -> None:
         """Refuse now what would fail at the job's end."""
-        if self.exists() and not overwrite:
-            raise BillfishError(f"{self.url}: the output exists. Give --overwrite to replace it.")
         with explained(self.url, "write"):
+            if not overwrite and self._system.exists(self._path):
+                raise BillfishError(
+                    f"{self.url}: the output exists. Give --overwrite to replace it."
+                )
             self._system.pipe_file(trial := self._scratch(), b"")
             if self._is_http:
                 # fsspec cannot delete over HTTP, nor can every server.
@@ -119,20 +118,28 @@ class RemoteOutput:
                 self._system.rm_file(trial)
 
     def publish(self, overwrite: bool) -> None:
-        if self.exists() and not overwrite:
-            raise BillfishError(
-                f"{self.url} appeared during the job, whose result is {self.local}."
-            )
+        """Some formats have further files beside the output, which is sent last."""
+        others = set(self.local.parent.glob(f"{glob.escape(self.local.stem)}*")) - {self.local}
+        files = {file: self._beside(file.name) for file in [*sorted(others), self.local]}
         with explained(self.url, "write"):
-            if self._is_http:
-                # With the length, a server can tell a whole upload from a broken one.
-                headers = {"Content-Length": str(self.local.stat().st_size)}
-                self._system.put_file(str(self.local), self._path, method="put", headers=headers)
-            else:
-                self._system.put_file(str(self.local), scratch := self._scratch())
-                self._system.mv(scratch, self._path)
-        self.local.unlink()
+            for target in files.values() if not overwrite else ():
+                if self._system.exists(target):
+                    raise BillfishError(f"{target} exists by now. The result is {self.local}.")
+            for file, target in files.items():
+                self._send(file, self._path if file == self.local else target)
+                file.unlink()
+
+    def _send(self, file: Path, target: str) -> None:
+        if self._is_http:
+            # With the length, a server can tell a whole upload from a broken one.
+            headers = {"Content-Length": str(file.stat().st_size)}
+            self._system.put_file(str(file), target, method="put", headers=headers)
+        else:
+            self._system.put_file(str(file), scratch := self._scratch())
+            self._system.mv(scratch, target)
+
+    def _beside(self, name: str) -> str:
+        return f"{self._path.rpartition('/')[0]}/{name}"
 
     def _scratch(self) -> str:
-        folder, _, name = self._path.rpartition("/")
-        return f"{folder}/.{secrets.token_hex(4)}.{name}"
+        return self._beside(f".{secrets.token_hex(4)}.{self.local.name}")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from billfish.declarations import Port
 from billfish.errors import BillfishError, suggestion
 from billfish.io.keep import KeepRules
+from billfish.io.lacking import WITHOUT_TRACKS
 from billfish.loop.inputs import Source
 from billfish.loop.keys import KeyCheck
 from billfish.loop.spelling import near_miss
@@ -119,7 +120,8 @@ class DataFlow:
         if name not in self._types:
             problem = self._absence(name, port.optional)
             if problem:
-                raise place.error(f"{label}: {problem}")
+                needs_tracks = port.type is Track and self._source and name not in self._writers
+                raise place.error(f"{label}: {problem}" + f" {WITHOUT_TRACKS}" * bool(needs_tracks))
         kind = self._types.get(name, Record)
         if port.type and kind is not Record and not is_kind_of(kind, port.type.__name__):
             raise place.error(

@@ -23,7 +23,6 @@ class Journal:
         self._checkpoint = self.folder / "checkpoint"
         with output.explained():
             self._lock()
-            output.remove_leftovers()
 
     @property
     def has_checkpoint(self) -> bool:
