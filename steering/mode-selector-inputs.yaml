@@ -5,4 +5,5 @@ processors:
   - include: prepare-tags
   - type: DstarVeto
     particleLists: ["B+:tag", "B0:tag"]
+  - type: TagContext
   - type: TrueCategory

@@ -33,6 +33,8 @@ collections:
       - deltaE
       - Mbc
       - cosTBTO
+      - context_*?
+      - rival_*?
       - Dst0_chiProb?
       - Dstp_chiProb?
       - isSignal?

@@ -11,4 +11,5 @@ simulation:
   keep: 0.1
 
 trainer: billfish_processors.upsilon.mode_selector.training:train_mode_selector
-options: {architecture: shared, epochs: 12, name: fast-simulation}
+options:
+  networks: {architecture: shared, epochs: 12, name: fast-simulation}

@@ -1,5 +1,7 @@
 """The FEI's payload, features and ExtraInfo."""
 
+from typing import NamedTuple
+
 from billfish_processors.analysis.decays.species import TRACK_SPECIES
 
 PAYLOAD = "fei-hadronic"
@@ -38,3 +40,33 @@ KEYS = {
     "preCut_rank": "Its rank in its channel before the classifier, from 1.",
     "postCut_rank": "Its rank by SignalProbability among its event's of the same PDG code.",
 }
+
+
+class Rival(NamedTuple):
+    """A sum of SignalProbability over the kept candidates of a particle, for each tag."""
+
+    particle: str
+    #: By the tracks and photons that they share with the tag: all theirs, some, or none.
+    place: str
+    #: Whether each counts with the product of its own and the tag's sign.
+    signed: bool
+
+    def __str__(self) -> str:
+        kind = "flavour-signed sum" if self.signed else "sum"
+        return f"The {kind} of SignalProbability over the {self.particle} {self.place} the tag."
+
+
+RIVALS = {
+    f"rival_{particle.replace('*', 'st').replace('+', 'p')}_{place}{'_signed' * signed}": Rival(
+        particle, place, signed
+    )
+    for place, signed, particles in (
+        ("within", False, ("pi0", "D*+", "D*0")),
+        ("across", False, ("pi0", "K_S0", "D0", "D+", "D*+", "D*0")),
+        ("across", True, ("D+", "D*+")),
+        ("outside", False, ("D0", "D+", "D*+")),
+        ("outside", True, ("D0",)),
+    )
+    for particle in particles
+}
+TAG_KEYS = KEYS | {key: str(rival) for key, rival in RIVALS.items()}

@@ -11,7 +11,14 @@ from billfish_processors.analysis.candidates.model import Candidate
 from billfish_processors.analysis.decays.reconstruct import CAPPED_MEANING, flag_capped
 from billfish_processors.upsilon.beams import TOTAL_KEYS
 from billfish_processors.upsilon.fei.channels import load_channels
-from billfish_processors.upsilon.fei.names import CLUSTER_KEYS, CONTRACT, ID_KEYS, KEYS, PAYLOAD
+from billfish_processors.upsilon.fei.names import (
+    CLUSTER_KEYS,
+    CONTRACT,
+    ID_KEYS,
+    KEYS,
+    PAYLOAD,
+    TAG_KEYS,
+)
 
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
@@ -66,7 +73,7 @@ class FEI(FeiInputs, bf.KernelProcessor):
     )
 
     def ports(self) -> list[tuple[str, str, Port]]:
-        written = Port("writes", Candidate, sets=KEYS)
+        written = Port("writes", Candidate, sets=TAG_KEYS)
         tags = [("label", f"{name}:{self.label}", written) for name in self._channels.outputs]
         return [*super().ports(), *tags]
 
@@ -91,6 +98,7 @@ class FEI(FeiInputs, bf.KernelProcessor):
 
     def process_batch(self, batch: bf.Batch) -> np.ndarray:
         from billfish_processors.upsilon.fei.output import collections_of
+        from billfish_processors.upsilon.fei.rivals import rival_sums
 
         self._start(batch)
         for name, classifiers in self._classifiers.items():
@@ -101,6 +109,8 @@ class FEI(FeiInputs, bf.KernelProcessor):
         )
         for name, tags in zip(names, lists, strict=True):
             batch[f"{name}:{self.label}"] = tags
+            for key, sums in rival_sums(self._stages.pool, name).items():
+                tags.extra_info[key] = sums
             self.counts[f"{name} candidates"] += len(tags)
         flag_capped(self, batch, self._stages.capped)
         return np.sum([tags.counts for tags in lists], axis=0)

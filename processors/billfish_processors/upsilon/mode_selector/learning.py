@@ -12,12 +12,15 @@ import billfish as bf
 from billfish.mva.network import CHECK_ROWS, torch
 from billfish_processors.upsilon.mode_selector import truth
 from billfish_processors.upsilon.mode_selector.architectures import ARCHITECTURES
+from billfish_processors.upsilon.mode_selector.names import CROSSFEED
 from billfish_processors.upsilon.mode_selector.raw_features import predicts_charged
 from billfish_processors.upsilon.mode_selector.slots import Slots
 
 #: One event in this many is held out, to choose the best epoch.
 HELD_OUT = 10
 _FOLDS = 2
+#: The share of events that each epoch shows as an ntuple would give them.
+_WITHOUT_CONTEXT = 0.15
 _EVENTS_PER_STEP, _EVENTS_AT_ONCE = 512, 4096
 #: A small sample is taken in smaller steps, so that an epoch has at least this many.
 _LEAST_STEPS = 25
@@ -28,7 +31,7 @@ _OPTIMISERS = {"shared": (6e-3, 0.05), "dense": (1e-3, 2e-4)}
 
 @dataclass(frozen=True)
 class Lesson:
-    """What one network learns from."""
+    """What one network learns from: all events, and then all again without their context."""
 
     role: str
     slots: Slots
@@ -36,6 +39,10 @@ class Lesson:
     weights: np.ndarray
     #: The main network's further inputs.
     categories: np.ndarray | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.slots) // 2
 
     def inputs(self, events: np.ndarray) -> tuple[Slots, np.ndarray | None]:
         return self.slots.take(events), None if self.categories is None else self.categories[events]
@@ -46,30 +53,40 @@ class Teacher:
     architecture: str
     epochs: int
     seed: int
+    #: The main network's weight for events of the other B type than the predicted one.
+    crossfeed_weight: float
 
-    def fit_pair(self, slots: Slots, weights: np.ndarray) -> dict[str, tuple[dict, dict]]:
+    def fit_pair(self, examples: Slots, weights: np.ndarray) -> dict[str, tuple[dict, dict]]:
         """For each network, the parts of its weightfile and the record of its fit."""
         torch.set_num_threads(1)
         torch.manual_seed(self.seed)
-        every = np.arange(len(slots))
-        first = Lesson("category", slots, truth.category_labels(slots), weights / weights.mean())
-        # In use, the category network has not seen the event either.
-        categories, fold = np.empty((len(slots), 3)), every // HELD_OUT % _FOLDS
-        for own in range(_FOLDS):
-            network, _ = self.fit(first, every[fold != own])
-            categories[fold == own] = probabilities(network, first, every[fold == own])
+        bare = {**examples.values, "has_context": np.zeros(len(examples.event), bool)}
+        slots = Slots.concatenate([examples, replace(examples, values=bare)])
+        weights = np.tile(weights / weights.mean(), 2)
+        first = Lesson("category", slots, truth.category_labels(slots), weights)
+        categories = self._out_of_fold(first)
         labels = truth.main_labels(slots, predicts_charged(categories))
-        second = replace(first, role="main", labels=labels, categories=categories)
+        weights = weights * np.where(labels == CROSSFEED, self.crossfeed_weight, 1)
         checked, fitted = np.linspace(0, len(slots) - 1, CHECK_ROWS).astype(int), {}
-        for lesson in (first, second):
-            network, record = self.fit(lesson, every)
-            fitted[lesson.role] = (
-                network.requires_grad_(False).exported(*lesson.inputs(checked)),
-                record,
-            )
+        for lesson in (first, Lesson("main", slots, labels, weights, categories)):
+            network, record = self._fit(lesson, np.arange(len(examples)))
+            parts = network.requires_grad_(False).exported(*lesson.inputs(checked))
+            fitted[lesson.role] = parts, record
         return fitted
 
-    def fit(self, lesson: Lesson, events: np.ndarray) -> tuple[Any, dict[str, float]]:
+    def _out_of_fold(self, lesson: Lesson) -> np.ndarray:
+        """Each event's categories by a network that has not seen it, as will be so in use."""
+        categories, fold = (
+            np.empty((len(lesson.slots), 3)),
+            np.arange(lesson.size) // HELD_OUT % _FOLDS,
+        )
+        for own in range(_FOLDS):
+            network, _ = self._fit(lesson, np.flatnonzero(fold != own))
+            unseen = np.flatnonzero(np.tile(fold == own, 2))
+            categories[unseen] = probabilities(network, lesson, unseen)
+        return categories
+
+    def _fit(self, lesson: Lesson, events: np.ndarray) -> tuple[Any, dict[str, float]]:
         """The network at its best epoch on these events, and how it does on those held out."""
         held_out, fitted = events[events % HELD_OUT == 0], events[events % HELD_OUT != 0]
         network = ARCHITECTURES[self.architecture](lesson.role, lesson.slots)
@@ -83,7 +100,8 @@ class Teacher:
         best, state = {"held_out_loss": math.inf, "best_epoch": 0}, None
         for epoch in range(1, self.epochs + 1):
             network.train()
-            for part in np.array_split(random.permutation(fitted), steps):
+            drawn = fitted + lesson.size * (random.random(len(fitted)) < _WITHOUT_CONTEXT)
+            for part in np.array_split(random.permutation(drawn), steps):
                 optimiser.zero_grad()
                 _loss(network, lesson, part).backward()
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)

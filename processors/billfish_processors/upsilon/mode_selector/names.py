@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from billfish_processors.upsilon.fei.names import RIVALS
+
 CONTRACT = 1
 SUPPORTED_CONTRACTS = (1,)
 
@@ -67,10 +69,48 @@ FIRST_EVENT_COLUMN = len(BLOCKS) * SLOTS
 #: After the shapes: the number of candidates, two input_ids and the experiment.
 RAW_SIZE = FIRST_EVENT_COLUMN + len(EVENT_SHAPES) + 4
 
+
+class Context(NamedTuple):
+    """A value of TagContext. The networks take its distance from `centre` in units of `width`."""
+
+    centre: float
+    width: float
+    meaning: str
+
+
+CONTEXT_PREFIX = "context_"
+CONTEXT = {
+    "cosTheta": Context(0.5, 0.3, "|cos θ| of the tag in the CMS."),
+    "daughterP": Context(1.7, 0.4, "Its first daughter's momentum there, GeV."),
+    "preCutRank": Context(1, 2, "Its preCut_rank."),
+    "nTracks": Context(5, 2, "Its tracks."),
+    "nPhotons": Context(3, 2, "Its photons."),
+    "thrustOm": Context(0.72, 0.07, "The thrust of the rest of the event."),
+    "roeTracks": Context(5, 2, "The other tracks from near the beam spot."),
+    "roeFarTracks": Context(0, 2, "The other tracks from elsewhere."),
+    "roeCharge": Context(0, 1, "The charge of the first kind and the tag, times the tag's sign."),
+    "roeKaonCharge": Context(0, 1, "The same for the kaons among them alone."),
+    "roeMomentumCharge": Context(0, 1.5, "Their momenta in the CMS, summed with that sign, GeV."),
+    "roeMomentum2": Context(1.5, 1, "The sum of their squares, GeV²."),
+    "roeHardestLike": Context(0.7, 0.4, "The highest of the tag's sign, GeV."),
+    "roeHardestUnlike": Context(0.7, 0.4, "The highest of the other sign, GeV."),
+    "roeLeptonLike": Context(0, 0.7, "The highest of a lepton of the tag's sign, GeV."),
+    "roeLeptonUnlike": Context(0, 0.7, "The highest of a lepton of the other sign, GeV."),
+    "roeSlowLike": Context(0, 0.7, "How many of the tag's sign are below 0.2 GeV."),
+    "roeSlowUnlike": Context(0, 0.7, "How many of the other sign are."),
+    "roeDzSignificance": Context(1.5, 1.5, "Their mean z's distance from the tag's, in errors."),
+    "roeChi2": Context(1, 1.5, "Their χ² for each degree of freedom about that mean."),
+    "roeShareAtTag": Context(0.45, 0.25, "The share of them that fits the tag's z."),
+}
+#: The centre and width of what the shared networks take beyond basf2's inputs, by ExtraInfo key.
+FURTHER_INPUTS = {CONTEXT_PREFIX + name: each[:2] for name, each in CONTEXT.items()}
+FURTHER_INPUTS |= dict.fromkeys(RIVALS, (0.0, 0.15))
+
 #: Each input's variable, unless the steering has an alias of the input's name.
 CANDIDATE_INPUTS = {"PDG": "PDG", "decayModeID": "extraInfo(decayModeID)"} | {
     name: block.variable for name, block in BLOCKS.items()
 }
+CONTEXT_INPUTS = {key: f"extraInfo({key})" for key in FURTHER_INPUTS}
 EVENT_INPUTS = {name: f"eventExtraInfo({name})" for name in EVENT_SHAPES}
 #: The same, of truth. The calibration weight needs only the first part.
 TAG_TRUTH = {

@@ -10,6 +10,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.conditions.run import Payload
+from billfish.mva.importers import load_any
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.upsilon.mode_selector.names import (
     BAD_TAG,
@@ -71,7 +72,7 @@ class Pair:
 
 
 def load_pair(sources: Mapping[str, Payload | Path]) -> Pair:
-    files = {role: Weightfile.load(each, SUPPORTED_CONTRACTS) for role, each in sources.items()}
+    files = {role: load_any(each, SUPPORTED_CONTRACTS) for role, each in sources.items()}
     places = {r: str(s) if isinstance(s, Path) else f"The {s}" for r, s in sources.items()}
     return Pair(files, places)
 

@@ -15,6 +15,7 @@ from billfish_processors.upsilon.mode_selector.slots import Slots, fill_slots, i
 
 _SEEN, _WITHOUT_SLOT = "candidates", "candidates left out for a decayModeID without a slot"
 _VIOLATING = "candidates outside the training's preselection"
+_WITHOUT_CONTEXT = "representatives taken without their context"
 _INCOMPLETE = "events with candidates that lack an event shape"
 #: With fewer candidates, a strip beside a limit may be empty by chance.
 _ENOUGH_TO_SEE_LIMITS = 2000
@@ -30,6 +31,10 @@ class SlotReader(bf.Processor):
     )
     apply_preselection: bool = bf.parameter(
         True, "Leave out candidates that fail the training's cuts. basf2 only warns of them."
+    )
+
+    use_context: bool = bf.parameter(
+        True, "Use the FEI's rivals and TagContext's values, where the candidates have them."
     )
 
     @property
@@ -68,9 +73,10 @@ class SlotReader(bf.Processor):
         return [*listed, *(("bp_list", text, None) for text in shapes)]
 
     def begin(self) -> None:
+        of_candidates = {**names.CANDIDATE_INPUTS, **names.CONTEXT_INPUTS, **self.truth_inputs}
         self._of_candidates, self._of_events = (
             {name: Expression(text, self.aliases) for name, text in self._variables(each).items()}
-            for each in ({**names.CANDIDATE_INPUTS, **self.truth_inputs}, names.EVENT_INPUTS)
+            for each in (of_candidates, names.EVENT_INPUTS)
         )
         self.near_limits = bf.Histogram((len(preselection.LIMITS), 0, len(preselection.LIMITS)))
         if self.addDstarVetoReco:
@@ -90,6 +96,7 @@ class SlotReader(bf.Processor):
         self.counts[_SEEN] += len(position)
         self.counts[_WITHOUT_SLOT] += int(np.sum(~has_slot))
         self.counts[_VIOLATING] += int(violating.sum())
+        self.counts[_WITHOUT_CONTEXT] += int(np.sum(~slots.values["has_context"]))
         shapes = [slots.events[name] for name in names.EVENT_SHAPES]
         self.counts[_INCOMPLETE] += int(np.isnan(shapes).any(axis=0).sum())
         near = preselection.near_limits(candidates)
@@ -142,6 +149,9 @@ class SlotReader(bf.Processor):
             )
         for name in names.VETO_DELTAS:
             columns[name][abs(columns[name]) > names.LARGEST_DELTA] = np.nan
+        # These two are never missing where the FEI and TagContext have run.
+        lacking = np.isnan(columns["rival_D0_across"] + columns["context_nTracks"])
+        columns["has_context"] = ~lacking & self.use_context
         columns["input_id"] = input_ids(columns["PDG"], columns["decayModeID"])
         return position, columns | {"row": np.arange(len(position))}
 

@@ -6,7 +6,11 @@ which others have the same, so an event and its charge conjugate get the same sc
 
 import numpy as np
 
-from billfish_processors.upsilon.mode_selector.names import EVENT_SHAPES, VETO_DELTAS
+from billfish_processors.upsilon.mode_selector.names import (
+    EVENT_SHAPES,
+    FURTHER_INPUTS,
+    VETO_DELTAS,
+)
 from billfish_processors.upsilon.mode_selector.raw_features import predicts_charged, tamed
 from billfish_processors.upsilon.mode_selector.slots import Slots
 
@@ -22,7 +26,7 @@ _SHAPE_SCALES = dict(
     zip(
         EVENT_SHAPES,
         [(0.4, 0.2), (0.75, 0.08), (0.4, 0.4), (0.1, 0.06), (0.2, 0.15)]
-        + [(0.7, 0.15), (0.0, 0.08), (0.3, 0.15)],
+        + [(0.8, 0.12), (0.0, 0.08), (0.3, 0.15)],
         strict=True,
     )
 )
@@ -37,7 +41,9 @@ def shared_inputs(slots: Slots, categories: np.ndarray | None = None) -> dict[st
     np.maximum.at(best, group, probability)
     events = _of_events(slots, categories)
     return {
-        "slots": _matrix([*_standing(probability, best, group), *_of_slots(slots)]),
+        "slots": _matrix(
+            [*_standing(probability, best, group), *_of_slots(slots), *_context(slots)]
+        ),
         "groups": _matrix(_of_groups(probability, best, group, categories)),
         "events": _matrix(events),
         "shares": _matrix([np.sqrt(probability / best[group])]),
@@ -68,6 +74,13 @@ def _of_slots(slots: Slots) -> list[np.ndarray]:
         columns += [np.isfinite(delta), delta / 0.01, _peak(delta, 0.001), _peak(delta, 0.003)]
     delta_e = values["deltaE"]
     return [*columns, delta_e / 0.06, _peak(delta_e, 0.025), 3 * values["cosTBTO"] - 1.5]
+
+
+def _context(slots: Slots) -> list[np.ndarray]:
+    known, values = slots.values["has_context"], slots.values
+    with np.errstate(over="ignore"):
+        scaled = [(values[key] - centre) / width for key, (centre, width) in FURTHER_INPUTS.items()]
+    return [~known, *np.where(known, np.arcsinh(scaled), 0)]
 
 
 def _of_groups(

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveInt
 
 import billfish as bf
 from billfish.mva.weightfile import Weightfile
@@ -16,6 +16,8 @@ from billfish_processors.upsilon.mode_selector.reading import SlotReader
 from billfish_processors.upsilon.mode_selector.slots import Slots
 
 _LEAST_EVENTS = 100
+
+Factor = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Collector(SlotReader):
@@ -35,56 +37,50 @@ class Collector(SlotReader):
         self.parts.append(self.read_slots(batch))
 
 
+class Settings(bf.Parameters):
+    """docs/mode-selector-training.md describes them."""
+
+    architecture: Literal["shared", "dense"] = "shared"
+    epochs: PositiveInt = 12
+    continuum_weight: Factor = 0.25
+    crossfeed_weight: Factor = 1.0
+    calibration_weights: bool = False
+    name: str = "billfish"
+
+
 def train_mode_selector(
     files: Iterable[tuple[Path, int | None]],
     seed: int,
-    include: Sequence[str] = ("mode-selector-inputs",),
     globaltags: Sequence[str] = (),
-    architecture: Literal["shared", "dense"] = "shared",
-    epochs: PositiveInt = 12,
-    continuum_weight: PositiveFloat = 0.25,
-    calibration_weights: bool = False,
-    name: str = "billfish",
+    include: Sequence[str] = ("mode-selector-inputs",),
+    networks: Settings | None = None,
 ) -> dict[str, Weightfile]:
     """Both payloads by name. The steerings in `include` take the files to labelled candidates."""
-    slots = read_examples([path for path, _ in files], include, globaltags)
-    return train_pair(
-        slots, seed, architecture, epochs, continuum_weight, calibration_weights, name
-    )
+    examples = read_examples([path for path, _ in files], include, globaltags)
+    return train_pair(examples, seed, networks or Settings())
 
 
-def train_pair(
-    examples: Slots,
-    seed: int,
-    architecture: str,
-    epochs: int,
-    continuum_weight: float,
-    calibration_weights: bool,
-    name: str,
-) -> dict[str, Weightfile]:
+def train_pair(examples: Slots, seed: int, settings: Settings) -> dict[str, Weightfile]:
     slots = _labelled(examples)
     category = truth.category_labels(slots)
-    weights = slots.events["weight"] * np.where(category == names.CONTINUUM, continuum_weight, 1)
-    if calibration_weights:
+    weights = slots.events["weight"].copy()
+    weights[category == names.CONTINUUM] *= settings.continuum_weight
+    if settings.calibration_weights:
         weights *= truth.training_weights(slots)
-    fitted = Teacher(architecture, epochs, seed).fit_pair(slots, weights)
+    teacher = Teacher(settings.architecture, settings.epochs, seed, settings.crossfeed_weight)
     experiments, counts = np.unique(slots.events["experiment"], return_counts=True)
-    settings = [seed, architecture, epochs, continuum_weight, calibration_weights]
     # Two trainings never share a name, so that a job notices a pair made of both.
-    digest = hashlib.sha256(repr(settings).encode() + slots.values["sigProb"].tobytes())
-    record: dict[str, Any] = {
-        "name": f"{name}-{architecture}-{digest.hexdigest()[:8]}",
+    digest = hashlib.sha256(f"{seed} {settings}".encode() + slots.values["sigProb"].tobytes())
+    record = settings.model_dump() | {
+        "name": f"{settings.name}-{settings.architecture}-{digest.hexdigest()[:8]}",
         "experiments": experiments[np.argsort(-counts, kind="stable")].tolist(),
         "events": dict(zip(names.CLASSES["category"], _counts(category), strict=True)),
-        "continuum_weight": continuum_weight,
-        "calibration_weights": calibration_weights,
-        "epochs": epochs,
     }
     return {
         names.payload_name(role): Weightfile(
             **parts, contract=names.CONTRACT, training=record | own
         )
-        for role, (parts, own) in fitted.items()
+        for role, (parts, own) in teacher.fit_pair(slots, weights).items()
     }
 
 

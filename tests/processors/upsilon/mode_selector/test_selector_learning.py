@@ -5,7 +5,7 @@ from support.b_candidates import ALIASES, event, of_list, select
 import billfish as bf
 from billfish.mva.weightfile import Weightfile
 from billfish_processors.upsilon.mode_selector import names
-from billfish_processors.upsilon.mode_selector.training import Collector, train_pair
+from billfish_processors.upsilon.mode_selector.training import Collector, Settings, train_pair
 
 
 def toy_event(random, category, sign=None, Mbc=5.28):
@@ -33,7 +33,9 @@ def examples():
 def trained(examples, tmp_path_factory):
     folder, paths = tmp_path_factory.mktemp("networks"), {}
     for architecture, epochs in (("shared", 3), ("dense", 12)):
-        files = train_pair(examples, 1, architecture, epochs, 1.0, False, "toy")
+        files = train_pair(
+            examples, 1, Settings(architecture=architecture, epochs=epochs, continuum_weight=1)
+        )
         paths[architecture] = {}
         for key, file in zip(("cat_model_path", "main_model_path"), files.values(), strict=True):
             file.save(paths[architecture].setdefault(key, folder / f"{architecture}-{key}"))
@@ -91,4 +93,4 @@ def test_networks_of_two_trainings_or_in_the_wrong_place_are_refused(trained):
 
 def test_a_training_needs_all_three_categories(examples):
     with pytest.raises(bf.BillfishError, match="150 B0, 0 B\\+ and 0 continuum"):
-        train_pair(examples.take(np.arange(0, 450, 3)), 1, "shared", 1, 1.0, False, "toy")
+        train_pair(examples.take(np.arange(0, 450, 3)), 1, Settings())
