@@ -13,6 +13,7 @@ PARTICLES_SUFFIX, JETS_SUFFIX = "_RP", "_rel"
 def particles_at(vertices: Collection, particles: Collection | None) -> Link:
     """From each vertex to the particles that its tracks belong to."""
     tracks = vertices.link("tracks")
+    assert tracks.offsets is not None
     if particles is None or not len(tracks.rows):
         return Link(Collection.absent(types.Particle, vertices.n_events), [], 0 * tracks.offsets)
     owners = particles.backlink("tracks", tracks.target).nth(0).rows[tracks.rows]
@@ -20,7 +21,6 @@ def particles_at(vertices: Collection, particles: Collection | None) -> Link:
     keep = np.zeros(len(owners), bool)
     keep[np.unique(tracks.sources * (len(particles) + 1) + owners + 1, return_index=True)[1]] = True
     keep &= owners >= 0
-    assert tracks.offsets is not None
     return Link(particles, owners[keep], keep_items(tracks.offsets, keep))
 
 

@@ -8,7 +8,9 @@ from billfish.io.edm4hep.dialect import Dialect
 from billfish.io.edm4hep.trees import entries
 from billfish.io.edm4hep.trees.branch import COUNTER, Branch, object_branch, vector_branch
 from billfish.io.edm4hep.trees.structs import vector_of
-from billfish.io.edm4hep.trees.tree import TreeWriter, entries_of
+from billfish.io.edm4hep.trees.tree import TreeWriter
+from billfish.io.tables.baskets import entries_of
+from billfish.io.tables.table import Table
 
 #: What each member means, in the tuples of podio before 1.3 and in the struct since.
 _FIELDS = {
@@ -46,17 +48,23 @@ def role_of(branch: str) -> tuple[str, str]:
 def listed_in(branch: Branch, stored: Any) -> list[Listed]:
     """What uproot's branch of type information holds."""
     columns = {
-        _field_of(child): entries.objects_in(child, entries_of(theirs, 0).values.tobytes())
+        _field_of(child): entries.objects_in(child, entries_of(theirs, 0, 1).values.tobytes())
         for child, theirs in zip(branch.children, stored.branches, strict=True)
     }
-    columns["id"] = [number & 0xFFFFFFFF for number in columns["id"]]
+    return _rows(columns)
+
+
+def listed_in_rntuple(table: Table) -> list[Listed]:
+    """Nothing before podio 1.3, when it said no more than the branches do."""
+    branches = {field: f"events___{_TYPE_INFO}.{member}" for member, field in _FIELDS.items()}
+    present = {field: name for field, name in branches.items() if name in table.branches}
+    return _rows({field: table.plain(name, range(1))[0] for field, name in present.items()})
+
+
+def _rows(columns: dict[str, list[Any]]) -> list[Listed]:
+    columns["id"] = [number & 0xFFFFFFFF for number in columns.get("id", ())]
     rows = zip(*columns.values(), strict=True)
     return [Listed(**dict(zip(columns, row, strict=True))) for row in rows]
-
-
-def listed_in_values(rows: Sequence[Any]) -> list[Listed]:
-    """What an RNTuple's holds: records, or before podio 1.3 nothing that the branches do not."""
-    return [Listed(**{_FIELDS[k]: v for k, v in r.items()}) for r in rows if isinstance(r, dict)]
 
 
 def new_branches(category: str, dialect: Dialect) -> list[Branch]:

@@ -214,7 +214,7 @@ class _Encoding:
     def _references(self, link: Link) -> Part:
         """Each item's collection, as its place in `targets` or -1, and its position there."""
         owners, owner_index, owner_rows = link.target.ownership
-        targets, places = [], np.full(len(owners) + 1, -1)
+        targets, places = list[Any](), np.full(len(owners) + 1, -1)
         for number, owner in enumerate(owners):
             is_copied = self._origin and self._is_input(owner) and owner.name not in self._dropped
             if is_copied or (owner in self._names and kind_of(owner.type)):

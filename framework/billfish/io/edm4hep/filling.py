@@ -73,7 +73,8 @@ class Filler:
     ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         children = vector_branch("", struct, self._dialect.structs).children
         have = {child.name[1:].partition("[")[0] for child in children}
-        leaves, rest, known = {}, {}, members.COLUMNS.get(kind, {})
+        leaves: dict[str, np.ndarray] = {}
+        rest, known = {}, members.COLUMNS.get(kind, {})
         for name, values in columns.items():
             member = known.get(name, members.Member(()))
             if name == "is_primary":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from billfish.io.tables.root_tables import RootFile, plain_rows
+from billfish.io.tables.root_tables import RootFile
 from billfish.io.tables.table import Table
 
 #: The tree that describes the others, and its name before podio had frames.
@@ -33,11 +33,11 @@ def stored_ids(file: RootFile) -> dict[int, str]:
     """Each collection's name by its number; empty where the file has lost them."""
     if (name := description_tree(file)) is None:
         return {}
-    table, tree = file.table(name), file.stored(name)
+    table = file.table(name)
     with table.explained("the table of collections"):
         for branches in _ID_TABLES:
-            if table.n_rows and all(branch in tree for branch in branches):
-                numbers, names = (plain_rows(tree[branch], range(1))[0] for branch in branches)
+            if table.n_rows and all(branch in table.branches for branch in branches):
+                numbers, names = (table.plain(branch, range(1))[0] for branch in branches)
                 return {n & _MASK: name for n, name in zip(numbers, names, strict=True)}
     return {}
 

@@ -59,7 +59,7 @@ class OwnCollections:
 
     def finish(self) -> None:
         """Add the collections that have had no object. Even a file without events has a header."""
-        header = {"leaves": {}, "extra_info": {}}
+        header: Part = {"leaves": {}, "extra_info": {}}
         empty = {n: each for n, each in self._never_filled.items() if _safe(n) not in self.listed}
         self.append({"events": 0, "header": header, "collections": empty, "changed": {}})
 

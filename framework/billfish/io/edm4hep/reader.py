@@ -111,7 +111,7 @@ class Edm4hepReader(Reader):
         attached = self._survey.attached.get(self._header or "", {})
 
         def numbers(branch: str | None, default: Any) -> np.ndarray:
-            if branch not in self._table.branches:
+            if branch is None or branch not in self._table.branches:
                 return default
             lists = whole.jagged(branch)
             given = np.diff(lists.offsets) > 0

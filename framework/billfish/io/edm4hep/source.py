@@ -15,7 +15,8 @@ from billfish.io.edm4hep.trees import entries, structs
 from billfish.io.edm4hep.trees.branch import Branch, taken_from, vector_branch
 from billfish.io.edm4hep.trees.tree import TreeWriter
 from billfish.io.input_path import InputPath
-from billfish.io.tables.root_tables import RootFile, Tree, plain_rows
+from billfish.io.tables.rntuple import RNTuple
+from billfish.io.tables.root_tables import RootFile, Tree
 from billfish.io.tables.values import as_lists, innermost
 
 _STEP = 1000
@@ -111,8 +112,10 @@ class Source:
         for child in branch.children:
             leaf = child.name.partition(".")[2].partition("[")[0]
             lists = as_lists(self.table.read(f"{top}.{leaf}", rows))
-            values = innermost(lists).reshape(len(lists.values), child.leaf[0] if child.leaf else 1)
-            tree.fill(child, entries.of_numbers(child, lists.offsets, values))
+            numbers = innermost(lists).reshape(
+                len(lists.values), child.leaf[0] if child.leaf else 1
+            )
+            tree.fill(child, entries.of_numbers(child, lists.offsets, numbers))
         tree.fill(branch, entries.of_numbers(branch, lists.offsets, None))
 
     def _structs(self) -> Iterator[tuple[str, structs.Struct]]:
@@ -138,21 +141,19 @@ class Source:
                 yield field.type_name, structs.Struct(field.type_name, version, own, field.checksum)
 
     def _branches(self) -> list[Branch]:
-        if self.is_tree:
+        if not isinstance(self.table, RNTuple):
             return [taken_from(each) for each in self._stored.branches]
-        types = {n: _cpp_name(self._stored[n].typename) for n in self._stored.keys(recursive=False)}
-        return [vector_branch(n, structs.element_of(t), self.structs) for n, t in types.items()]
+        elements = {n: structs.element_of(_cpp_name(t)) for n, t in self.table.types.items()}
+        return [vector_branch(name, each, self.structs) for name, each in elements.items()]
 
     def _stated(self) -> list[Listed]:
         if (name := metadata.description_tree(self.file)) is None:
             return []
+        if not self.is_tree:
+            return description.listed_in_rntuple(self.file.table(name))
         tree = self.file.stored(name)
-        for key in ("events___CollectionTypeInfo", "CollectionTypeInfo"):
-            if key in tree and self.is_tree:
-                return description.listed_in(taken_from(tree[key]), tree[key])
-            if key in tree:
-                return description.listed_in_values(plain_rows(tree[key], range(1))[0])
-        return []
+        keys = [key for key in ("events___CollectionTypeInfo", "CollectionTypeInfo") if key in tree]
+        return description.listed_in(taken_from(tree[keys[0]]), tree[keys[0]]) if keys else []
 
     def _guessed(self, name: str, number: int, dialect: Dialect) -> Listed:
         stored = self.layout.collections[name]

@@ -127,4 +127,4 @@ def _parents_first(parents: Jagged) -> tuple[np.ndarray, Jagged]:
 def _charge(code: int) -> float:
     from particle.pdgid import charge
 
-    return charge(code) or 0.0
+    return float(charge(code) or 0)

@@ -36,7 +36,7 @@ def keyed_formulas(
     keys: Keys, label: str, table: Table, deepest: int, taken: Container[str] = ()
 ) -> dict[str, Formula]:
     """Each key's formula. A * finds no key that is named, or `taken` by a column."""
-    named, matched = {}, {}
+    named, matched = {}, dict[str, str]()
     for key, text in as_mapping(keys).items():
         if "*" in key:
             found = _matches(key, text, f"{label}.{key}", table, deepest)

@@ -11,6 +11,8 @@ from uproot.interpretation.numerical import AsDtype
 
 from billfish.io.input_path import InputPath
 from billfish.io.root import container
+from billfish.io.tables.baskets import entries_of, is_free, without_headers
+from billfish.io.tables.rntuple import RNTuple
 from billfish.io.tables.table import Reopened, Table, check_size
 from billfish.io.tables.values import Values, from_awkward
 from billfish.store.jagged import Jagged
@@ -18,7 +20,6 @@ from billfish.store.jagged import Jagged
 _TREES = ("TTree", "TNtuple", "TNtupleD")
 _RNTUPLES = ("ROOT::RNTuple", "ROOT::Experimental::RNTuple")
 _DIMENSIONS = re.compile(r"(\[\d+\])+$")
-_NUMPY = uproot.interpretation.library._regularize_library("np")
 
 
 class RootFile:
@@ -56,20 +57,34 @@ class RootFile:
 
 
 class Tree(Table):
-    """Its branches go by their own names, without a fixed size such as [21]."""
+    """Its branches go by their names without a size such as [21], or else as `object/member`."""
 
     def __init__(self, path: InputPath, name: str, tree: Any) -> None:
         self.stored = tree
         self.leaves: dict[str, Any] = {}
-        pending = list(reversed(tree.branches))
+        #: For `branch.leaf` of a list of leaves, such as x/F:y/F, that leaf.
+        self._listed: dict[str, str] = {}
+        pending = [("", each) for each in reversed(tree.branches)]
         while pending:
-            branch = pending.pop()
-            pending += reversed(branch.branches)
+            parent, branch = pending.pop()
+            pending += [(f"{branch.name}/", each) for each in reversed(branch.branches)]
             if not branch.branches:
-                self.leaves.setdefault(_DIMENSIONS.sub("", branch.name), branch)
+                own = _DIMENSIONS.sub("", branch.name)
+                self._add(own if "." in own else parent + own, branch)
         super().__init__(path, name, tree.num_entries, self.leaves)
         self._bounds: dict[str, np.ndarray] = {}
         self.holds_objects = all(b.classname == "TBranchElement" for b in self.leaves.values())
+
+    def _add(self, name: str, branch: Any) -> None:
+        leaves = [leaf.member("fName") for leaf in branch.member("fLeaves")]
+        listed = {f"{name}.{leaf}": leaf for leaf in leaves} if len(leaves) > 1 else {}
+        self._listed |= listed
+        for each in listed or [name]:
+            self.leaves.setdefault(each, branch)
+
+    def _numbers(self, branch: str, data: Any, kind: Any) -> np.ndarray:
+        values = np.frombuffer(data, kind.from_dtype).astype(kind.to_dtype.base)
+        return values[self._listed[branch]] if branch in self._listed else values
 
     def bounds(self, branch: str) -> np.ndarray:
         if branch not in self._bounds:
@@ -83,26 +98,26 @@ class Tree(Table):
         return sum(self.leaves[name].member("fTotBytes") for name in branches)
 
     def plain(self, branch: str, rows: range) -> list[Any]:
-        return plain_rows(self.leaves[branch], rows)
+        if not rows:
+            return []
+        entries = {"entry_start": rows.start, "entry_stop": rows.stop}
+        return _listed(self.leaves[branch].array(library="np", array_cache=None, **entries))
 
     def _unpack(self, branch: str, piece: int) -> Values:
-        leaf = self.leaves[branch]
-        if piece < leaf.member("fWriteBasket") and leaf.member("fBasketSeek")[piece]:
-            check_size(leaf.basket_key(piece).data_uncompressed_bytes)
+        leaf, (start, stop) = self.leaves[branch], self.bounds(branch)[piece : piece + 2].tolist()
         if not _is_plain(kind := leaf.interpretation):
-            start, stop = self.bounds(branch)[piece : piece + 2].tolist()
+            if is_free(leaf, piece):
+                check_size(leaf.basket_key(piece).data_uncompressed_bytes)
             return from_awkward(leaf.array(entry_start=start, entry_stop=stop, array_cache=None))
         # Straight from the basket, which spares two copies and the import of awkward.
-        basket = leaf.basket(piece)
-        found = kind.basket_array(
-            basket.data, basket.byte_offsets, basket, leaf, leaf.context, 0, _NUMPY, {}
-        )
+        entries = entries_of(leaf, piece, stop - start)
         if isinstance(kind, AsDtype):
-            return found.astype(kind.to_dtype.base)
-        offsets = found.offsets.astype(np.int64)
-        if offsets[0] or offsets[-1] != len(found.content) or (offsets[1:] < offsets[:-1]).any():
-            raise ValueError("its lists overlap")
-        return Jagged(offsets, found.content.astype(kind.content.to_dtype.base))
+            return self._numbers(branch, entries.values, kind)
+        entries = without_headers(entries, kind.header_bytes)
+        offsets, left = np.divmod(entries.offsets, kind.content.itemsize)
+        if left.any():
+            raise ValueError("an entry ends within a number")
+        return Jagged(offsets, self._numbers(branch, entries.values, kind.content))
 
     def _no_rows(self, branch: str) -> Values:
         leaf = self.leaves[branch]
@@ -111,20 +126,8 @@ class Tree(Table):
 
             return from_awkward(ak.Array(kind.awkward_form(leaf.file).length_zero_array()))
         if isinstance(kind, AsDtype):
-            return np.empty(0, kind.to_dtype)
-        return Jagged(np.zeros(1, np.int64), np.empty(0, kind.content.to_dtype))
-
-
-def plain_rows(branch: Any, rows: range) -> list[Any]:
-    """Rows of uproot's branch or field, as Python lists."""
-    if not rows:
-        return []
-    # Where numpy can do it, the import of awkward is spared.
-    library = "np" if isinstance(branch, uproot.TBranch) else "ak"
-    found = branch.array(
-        entry_start=rows.start, entry_stop=rows.stop, library=library, array_cache=None
-    )
-    return _listed(found)
+            return self._numbers(branch, b"", kind)
+        return Jagged(np.zeros(1, np.int64), self._numbers(branch, b"", kind.content))
 
 
 def _listed(value: Any) -> Any:
@@ -134,37 +137,3 @@ def _listed(value: Any) -> Any:
 
 def _is_plain(kind: Any) -> bool:
     return type(kind.content if isinstance(kind, AsJagged) else kind) is AsDtype
-
-
-class RNTuple(Table):
-    """Its branches are the fields that hold no others, such as `Jets.momentum.x`."""
-
-    def __init__(self, path: InputPath, name: str, ntuple: Any) -> None:
-        self.stored = ntuple
-        keys = ntuple.keys()
-        parents = {key.rpartition(".")[0] for key in keys}
-        leaves = dict.fromkeys(key for key in keys if key not in parents)
-        super().__init__(path, name, ntuple.num_entries, leaves)
-        self.holds_objects = any(field.checksum is not None for field in ntuple.field_records)
-        starts = [cluster.num_first_entry for cluster in ntuple.cluster_summaries]
-        self._bounds = np.array([*starts, self.n_rows], np.int64)
-
-    def bounds(self, branch: str) -> np.ndarray:
-        return self._bounds
-
-    def bytes_of(self, branches: Iterable[str]) -> int:
-        # The format records no unpacked sizes; physics data shrink to about half.
-        return 2 * self.path.size * len(list(branches)) // max(len(self.branches), 1)
-
-    def plain(self, branch: str, rows: range) -> list[Any]:
-        return plain_rows(self.stored[branch], rows)
-
-    def _unpack(self, branch: str, piece: int) -> Values:
-        return self._array(branch, *self._bounds[piece : piece + 2].tolist())
-
-    def _no_rows(self, branch: str) -> Values:
-        return self._array(branch, 0, 0)
-
-    def _array(self, branch: str, start: int, stop: int) -> Values:
-        field = self.stored[branch]
-        return from_awkward(field.array(entry_start=start, entry_stop=stop, array_cache=None))

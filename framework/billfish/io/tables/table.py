@@ -11,7 +11,7 @@ import numpy as np
 from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
 from billfish.io.stopwatch import decodes
-from billfish.io.tables.values import Values, cut_out, innermost, joined, taken
+from billfish.io.tables.values import Values, as_python, cut_out, innermost, joined, taken
 
 #: One basket, or one branch's share of a cluster or row group, unpacked.
 MAX_PIECE_BYTES = 1 << 30
@@ -59,7 +59,7 @@ class Table(ABC):
 
     def plain(self, branch: str, rows: range) -> list[Any]:
         """Python values, for small branches of any type."""
-        return self.read(branch, rows).tolist()
+        return as_python(self.read(branch, rows)) if rows else []
 
     def empty(self, branch: str) -> Values | None:
         """No rows of a branch, which tell its shape; None unless it holds numbers."""

@@ -74,5 +74,12 @@ def from_awkward(array: Any) -> Any:
     return Jagged(offsets_from_counts(counts), from_awkward(ak.flatten(array, axis=1)))
 
 
+def as_python(values: Any) -> list[Any]:
+    if not isinstance(values, Jagged):
+        return values.tolist()
+    items, bounds = as_python(values.values), values.offsets.tolist()
+    return [items[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+
+
 def innermost(values: Values) -> np.ndarray:
     return innermost(values.values) if isinstance(values, Jagged) else values

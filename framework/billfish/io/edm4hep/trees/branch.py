@@ -131,9 +131,18 @@ def taken_from(stored: Any) -> Branch:
     of, leaves = stored.member, stored.member("fLeaves")
     leaf = [leaves[0].member(n) for n in ("fLen", "fLenType", "fIsUnsigned")] if leaves else None
     return Branch(
-        *map(str, (of("fName"), of("fTitle"), of("fClassName"))),
-        *(of("fCheckSum"), of("fClassVersion"), str(of("fParentName")), str(of("fClonesName"))),
-        *(of("fID"), of("fType"), of("fStreamerType"), of("fOffset"), of("fSplitLevel")),
+        name=str(of("fName")),
+        title=str(of("fTitle")),
+        class_name=str(of("fClassName")),
+        checksum=of("fCheckSum"),
+        class_version=of("fClassVersion"),
+        parent_name=str(of("fParentName")),
+        clones_name=str(of("fClonesName")),
+        id=of("fID"),
+        type=of("fType"),
+        streamer_type=of("fStreamerType"),
+        offset=of("fOffset"),
+        split_level=of("fSplitLevel"),
         entry_offset_len=of("fEntryOffsetLen"),
         leaf=(leaf[0], leaf[1], leaf[2]) if leaf else None,
         children=[taken_from(child) for child in stored.branches],

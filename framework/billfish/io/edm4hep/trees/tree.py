@@ -9,10 +9,10 @@ import numpy as np
 import uproot
 from uproot.writing._cascade import RawStreamerInfo
 
-from billfish.io.edm4hep.trees.branch import COUNTER, NO_FEATURES, Basket, Branch
+from billfish.io.edm4hep.trees.branch import NO_FEATURES, Basket, Branch
 from billfish.io.edm4hep.trees.buffer import Buffer, text
 from billfish.io.edm4hep.trees.structs import Structs, streamer_bytes
-from billfish.io.tables.table import check_size
+from billfish.io.tables.baskets import entries_of, is_free, record_of
 from billfish.io.tables.values import cut_out, joined
 from billfish.store.jagged import Jagged
 
@@ -50,16 +50,15 @@ class TreeWriter:
 
     def copy(self, branch: Branch, stored: Any, number: int, rows: np.ndarray | None) -> None:
         """Add these entries of a basket of uproot's branch, or all as they are compressed."""
+        first, stop = map(int, stored.basket_entry_start_stop(number))
         if rows is None and branch.name == stored.name and is_free(stored, number):
-            start, size = (int(stored.member(n)[number]) for n in ("fBasketSeek", "fBasketBytes"))
-            record = bytearray(stored.file.source.chunk(start, start + size).raw_data)
+            record = bytearray(record_of(stored, number).raw_data)
             _, version, unpacked, _, key_size, *_ = _KEY.unpack_from(record)
             if version == _BIG_KEY_VERSION:
                 self._flush(branch)
-                first, stop = stored.basket_entry_start_stop(number)
                 self._add_basket(branch, record, key_size + unpacked, stop - first)
                 return
-        entries = entries_of(stored, number)
+        entries = entries_of(stored, number, stop - first)
         self.fill(branch, entries if rows is None else _rows(entries, rows))
 
     def close(self, n_entries: int) -> None:
@@ -111,29 +110,6 @@ class TreeWriter:
         struct.pack_into(">qq", record, _KEY.size - 16, position, self._directory.key.location)
         self._sink.write(position, bytes(record))
         branch.baskets.append(Basket(position, len(record), unpacked, entries))
-
-
-def is_free(stored: Any, number: int) -> bool:
-    """Whether a basket has a record of its own, as all have unless the writing was cut short."""
-    return number < stored.member("fWriteBasket") and bool(stored.member("fBasketSeek")[number])
-
-
-def entries_of(stored: Any, number: int) -> Jagged:
-    """A basket of uproot's branch, as bytes."""
-    if is_free(stored, number):
-        check_size(stored.basket_key(number).data_uncompressed_bytes)
-    basket = stored.basket(number)
-    first, stop = stored.basket_entry_start_stop(number)
-    if basket.byte_offsets is not None:
-        offsets = basket.byte_offsets.astype(np.int64)
-    elif stored.member("fEntryOffsetLen") and stored.member("fType") != COUNTER:
-        raise ValueError("its baskets hold no offsets")
-    else:
-        offsets = np.arange(stop - first + 1) * (len(basket.data) // max(stop - first, 1))
-    fits = len(offsets) == stop - first + 1 and offsets[0] == 0 and offsets[-1] == len(basket.data)
-    if not fits or (np.diff(offsets) < 0).any():
-        raise ValueError("its entries overlap")
-    return Jagged(offsets, basket.data)
 
 
 def _rows(entries: Jagged, rows: np.ndarray) -> Jagged:
