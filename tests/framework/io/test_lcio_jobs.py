@@ -149,3 +149,16 @@ def test_inputs_with_equal_numbers_and_different_collections(tmp_path, batch_siz
         }
         for e in bf.open(output)
     ] == [{"Odd": [1], "X": [1]}, {"Odd": []}, {"Odd": [3]}, {"Odd": [], "Y": [4]}]
+
+
+@pytest.mark.parametrize("lacking", ["Tracks", "covariances"])
+def test_a_file_that_cannot_be_vertexed_says_what_still_runs(tmp_path, lacking):
+    particles, tracks = zip(*(charged(phi=n, covariance=[0] * 15) for n in range(30)), strict=True)
+    event = dst_event(particles, tracks)
+    if lacking == "Tracks":
+        del event.collections["MarlinTrkTracks"]
+    source = write_lcio(tmp_path / "dst.slcio", [event])
+    with pytest.raises(bf.BillfishError, match=f"{lacking}.*still runs: JetFinder"):
+        tags(source, tmp_path / "tags.root")
+    bf.run([{"type": "JetFinder", "njets": 2}], source, tmp_path / "jets.slcio", progress=False)
+    assert len(bf.open(tmp_path / "jets.slcio")[0]["Jets"]) == 2
