@@ -33,6 +33,7 @@ _SETTINGS = {
     # A fixed height spares working out every tick twice.
     "axes.titley": 1.0,
     "axes.grid": True,
+    "axes.axisbelow": True,
     "grid.color": "#e6e9ed",
     "lines.linewidth": 1.4,
 }

@@ -84,7 +84,8 @@ class DenseNetwork(torch.nn.Module):
 
     def exported(self, check: Slots, categories: np.ndarray | None) -> dict[str, Any]:
         """The parts of its weightfile."""
-        layers = [(each.weight.numpy(), each.bias.numpy()) for each in self.layers[::3]]
+        linear = [each for each in self.layers if isinstance(each, torch.nn.Linear)]
+        layers = [(each.weight.numpy(), each.bias.numpy()) for each in linear]
         model = Model(
             dense_graph(layers, ["relu"] * (len(layers) - 1), "Softmax"),
             dict.fromkeys(self._names, Preprocessing()),

@@ -26,7 +26,7 @@ _EVENTS_PER_STEP, _EVENTS_AT_ONCE = 512, 4096
 _LEAST_STEPS = 25
 _LAST_RATE, _PATIENCE = 1e-5, 5
 #: AdamW's first learning rate and its weight decay.
-_OPTIMISERS = {"shared": (6e-3, 0.05), "dense": (1e-3, 2e-4)}
+_OPTIMISERS = {"shared": (6e-3, 0.15), "dense": (1e-3, 2e-4)}
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,8 @@ def curves(samples: Sequence[Tags], quantity: str, numbers: list[Row]) -> Pictur
             numbers += rows_of(_start(tags, sector) | {"score": method}, scan)
             drawn = (scan["correct_events"] >= _FEWEST_DRAWN) & (scan[quantity] > 0)
             keys = ("efficiency", quantity, f"{quantity}_error")
-            _band(axes, *(100 * scan[key][drawn] for key in keys), style)
+            x, y, error = (100 * scan[key][drawn] for key in keys)
+            _band(axes, x, y, error, style)
         axes.set(title=sector, xlabel="correct tags per BB event, %", xlim=0)
         if quantity == "purity":
             axes.set(ylabel="purity, %", ylim=(0, 100))

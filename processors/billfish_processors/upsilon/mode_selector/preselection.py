@@ -37,7 +37,7 @@ def violating(candidates: Columns) -> np.ndarray:
     """Which candidates fail a cut. A missing value fails none."""
     fails = np.array([limit.depth(candidates) <= 0 for limit in LIMITS])
     fails[0] &= ~np.isin(candidates["input_id"] // 2, _CLEAN_MODES)
-    return fails.any(axis=0)
+    return np.logical_or.reduce(fails)
 
 
 def near_limits(candidates: Columns) -> np.ndarray:

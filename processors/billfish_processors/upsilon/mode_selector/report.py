@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import billfish
-from billfish.report.content import Row, Section, Table, percent, rows_of, with_error
+from billfish.report.content import Picture, Row, Section, Table, percent, rows_of, with_error
 from billfish.report.kinds import ReportKind, origin_of
 from billfish.report.samples import Sample
 from billfish.report.statistics import Sums, rate
@@ -79,14 +79,14 @@ def _purity(samples: Sequence[Tags]) -> Section:
                 {"Sample": tags.events.label, "List": sector}
                 | {f"{k}, %": percent(found[k], found[f"{k}_error"]) for k in (*METHODS, "gain")}
             )
-    blocks = [
+    blocks: list[str | Picture | Table] = [
         "Each score is cut on for its own first candidate of the list. Purity is the share of "
         "correct tags in all events that pass, over the whole range of Mbc.",
         pictures.curves(samples, "purity", numbers["cuts"]),
         Table("BB events whose first candidate in a list is correct, before any cut", shown, 2),
         pictures.calibration(samples, numbers["calibration"]),
     ]
-    return Section("Efficiency and purity", [*blocks], numbers)
+    return Section("Efficiency and purity", blocks, numbers)
 
 
 def _confusion(samples: Sequence[Tags]) -> Section:
@@ -127,13 +127,13 @@ def _crossfeed(samples: Sequence[Tags]) -> Section:
         for row in numbers
         if not np.isnan(row["ratio"])
     ]
-    blocks = [
+    blocks: list[str | Picture | Table] = [
         "Crossfeed is a tag in an event of the other B type. The ratio is what BplusScore leaves "
         "over what SignalProbability leaves, at equal efficiency for correct tags.",
         pictures.curves(samples, "crossfeed", []),
         Table("Crossfeed at equal efficiency", shown, 2),
     ]
-    return Section("Crossfeed", [*blocks], {"crossfeed": numbers})
+    return Section("Crossfeed", blocks, {"crossfeed": numbers})
 
 
 def _categories(tags: Tags) -> np.ndarray:

@@ -62,7 +62,13 @@ def predicted_places(slots: Slots, categories: np.ndarray) -> tuple[np.ndarray, 
 def _standing(probability: np.ndarray, best: np.ndarray, group: np.ndarray) -> list[np.ndarray]:
     """A slot's sigProb, alone and against the best of each group."""
     ratios = [np.log(probability / best[group ^ bits]) / 3 for bits in range(GROUPS)]
-    return [2 * probability, _log(probability), *ratios, probability == best[group]]
+    return [
+        2 * probability,
+        _log(probability),
+        _log(1 - probability) - 1.5,
+        *ratios,
+        probability == best[group],
+    ]
 
 
 def _of_slots(slots: Slots) -> list[np.ndarray]:

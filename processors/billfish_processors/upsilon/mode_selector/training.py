@@ -9,7 +9,9 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import billfish as bf
+from billfish.conditions.run import Run
 from billfish.mva.weightfile import Weightfile
+from billfish_processors.upsilon.fei import names as fei
 from billfish_processors.upsilon.mode_selector import names, truth
 from billfish_processors.upsilon.mode_selector.learning import Teacher
 from billfish_processors.upsilon.mode_selector.reading import SlotReader
@@ -33,6 +35,17 @@ class Collector(SlotReader):
         super().begin()
         self.parts: list[Slots] = []
 
+    def begin_run(self, run: Run) -> None:
+        if not run.has_payload(fei.PAYLOAD):
+            return
+        record = Weightfile.load(run.payload(fei.PAYLOAD), (fei.CONTRACT,)).training
+        if Path(run.file.name).name in record.get("inputs", ()):
+            raise bf.BillfishError(
+                f"{run.file.name}: the FEI was trained on a file of this name, and scores such "
+                "events too well for ModeSelector to learn from. Give other events, or rename "
+                "this file if it is another."
+            )
+
     def process_batch(self, batch: bf.Batch) -> None:
         self.parts.append(self.read_slots(batch))
 
@@ -41,7 +54,7 @@ class Settings(bf.Parameters):
     """docs/mode-selector-training.md describes them."""
 
     architecture: Literal["shared", "dense"] = "shared"
-    epochs: PositiveInt = 12
+    epochs: PositiveInt = 8
     continuum_weight: Factor = 0.25
     crossfeed_weight: Factor = 1.0
     calibration_weights: bool = False

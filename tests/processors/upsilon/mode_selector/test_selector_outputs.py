@@ -29,7 +29,7 @@ def test_the_raw_vector_has_the_published_layout():
     expected = np.zeros((12, 136))
     expected[:, 7] = 21, 2.25, 4, 10, 2.75, 1.7, 0, 2.5, 0, 1.8, 2, 1.4
     expected[:, 134] = 41, 2.25, 4, 10, 2.75, 0, 0, 0, 0, 1.8, 2, 1.4
-    of_event = [*SHAPES.values(), 0.4, 134 / 50, 7 / 50, 1.2]
+    of_event = [0.4, 0.7, 0.3, 0.1, 0.2, 0.6, -0.05, 0.25, 0.4, 134 / 50, 7 / 50, 1.2]
     assert raw_vector(found) == pytest.approx([*expected.ravel(), *of_event])
     assert "BplusScore" not in found.extra_info
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from support.b_candidates import constant_pair, event, linear_network, select
+from support.foreign_models import basf2_xml, in_root, softmax_onnx
 
 import billfish as bf
 from billfish.conditions.folder import write_tag
@@ -76,3 +77,18 @@ def test_a_network_of_another_shape_is_refused(tmp_path, features, classes, mess
     network.save(paths["main_model_path"])
     with pytest.raises(bf.BillfishError, match=message):
         score_of({}, **paths)
+
+
+def test_basf2s_own_weightfiles_are_read_as_they_are(tmp_path):
+    weights = np.zeros((5, 139))
+    weights[-1, 1] = np.log(138)
+    files = {
+        "cat": (["msfeat_1"], np.array([[0, 1.0, 0]])),
+        "main": (["msfeat_1", *"abcd"], weights),
+    }
+    for role, (features, matrix) in files.items():
+        keys = {"weightfile": "mc16", "nClasses": matrix.shape[1]}
+        xml = basf2_xml("ONNX", features, ONNX_Modelfile=softmax_onnx(matrix), **keys)
+        (tmp_path / f"{role}.root").write_bytes(in_root(xml))
+    paths = {f"{role}_model_path": tmp_path / f"{role}.root" for role in files}
+    assert score_of({}, **paths) == pytest.approx(0.5)
