@@ -3,9 +3,10 @@ globaltags:
 - name: belle2
   state: published
   description: Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.
-  digest: 153880ed84439b62a4236d9909e26d0d25ea1d692a78c989242fa562bec2dcb5
+  digest: eaf7ca295fa75613e5069f222b48354fcf5516e52b74aeda2b47680846c769b2
   payloads:
   - {name: beam-parameters, valid: '0,0,-1,-1', revision: 1, checksum: 66a52cd98d540bc87993bb3989351440eb3fa9cb256c72e18ed01381a30db40f}
+  - {name: fei-hadronic, valid: '0,0,-1,-1', revision: 1, checksum: 848fda133a273cec2b99be1f44b695b837abb17723fc928dcd03a7f402e0ddb2}
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.

@@ -126,7 +126,7 @@ class ReconstructDecay(bf.KernelProcessor):
 
     def _within_cap(self, records: np.ndarray, capped: np.ndarray) -> np.ndarray:
         events = records["event"]
-        over = np.arange(len(events)) - np.searchsorted(events, events)
-        over = over >= self.maximumNumberOfCandidates
+        place = np.arange(len(events)) - np.searchsorted(events, events)
+        over = place >= self.maximumNumberOfCandidates
         capped[events[over]] = True
         return records[~over] if over.any() else records

@@ -68,7 +68,7 @@ class Classifiers:
 
 
 def to_weightfile(channels: Channels, trained: Mapping[str, Classifiers]) -> Weightfile:
-    models = {}
+    models: dict[str, Model] = {}
     for name, each in trained.items():
         models |= {f"{name} {channel}": model for channel, model in each.own.items()}
         models |= {f"{name} shared": each.shared} if each.shared else {}

@@ -47,10 +47,6 @@ class Reservoir:
         self._size, self._threshold = size, 0.0
         self._parts: list[tuple[Examples, np.ndarray, np.ndarray]] = []
 
-    @property
-    def offered(self) -> bool:
-        return bool(self._parts)
-
     def offer(self, rows: Examples, importance: np.ndarray, random: np.random.Generator) -> None:
         """A row of importance 0 is not for this reservoir."""
         priority = importance / (1.0 - random.random(len(importance)))
@@ -88,9 +84,9 @@ class Collector(FeiInputs):
     ) -> None:
         """`pilots` names the particles to draw, each with its rough classifier, if any."""
         self._trained, self._pilots = trained, pilots
-        self._random = np.random.default_rng(seed)
+        self._random, self._events = np.random.default_rng(seed), 0
         #: For each particle, its wrong candidates and its true ones.
-        self.reservoirs = {name: (Reservoir(rows), Reservoir(rows // 2)) for name in pilots}
+        self._reservoirs = {name: (Reservoir(rows), Reservoir(rows // 2)) for name in pilots}
 
     def begin(self) -> None:
         super().begin()
@@ -102,6 +98,7 @@ class Collector(FeiInputs):
             raise bf.BillfishError(
                 f"{batch.file.name}: an event's weight is negative or not finite."
             )
+        self._events += len(batch)
         self._start(batch)
         for name in self._channels.particles:
             if name in self._trained:
@@ -112,6 +109,14 @@ class Collector(FeiInputs):
             for trial in self._stages.trials(name):
                 self._offer(name, pilot, trial, batch)
 
+    def drawn(self) -> dict[str, Examples]:
+        """Each particle's examples. It lets go of its memory, since it may outlive its job."""
+        if not self._events:
+            raise bf.BillfishError("The FEI's training inputs have no events.")
+        pairs = self._reservoirs.items()
+        del self._reservoirs, self._stages
+        return {name: Examples.concatenate([each.drawn() for each in pair]) for name, pair in pairs}
+
     def _offer(self, name: str, pilot: Classifiers | None, trial: Trial, batch: bf.Batch) -> None:
         records, events = trial.records, trial.records["event"]
         is_true, weight = self._labels(trial), batch.weight[events]
@@ -120,7 +125,7 @@ class Collector(FeiInputs):
             trial.features, records["channel"], records["mass"], is_true, held_out, weight
         )
         chance = pilot.probabilities(trial.features, records["channel"]) if pilot else 1.0
-        wrong, true = self.reservoirs[name]
+        wrong, true = self._reservoirs[name]
         wrong.offer(rows, ~is_true * (weight * (chance + _UNLIKELY)) ** 0.75, self._random)
         true.offer(rows, is_true * weight**0.75, self._random)
 

@@ -77,7 +77,7 @@ def _network(examples: Examples, hidden: tuple[int, ...]) -> Any:
     layers: list[Any] = []
     for inputs, outputs in zip((examples.features.shape[1], *hidden), hidden, strict=False):
         layers += [torch.nn.Linear(inputs, outputs), torch.nn.SiLU()]
-    network = torch.nn.Sequential(*layers, torch.nn.Linear(hidden[-1], 1))
+    network: Any = torch.nn.Sequential(*layers, torch.nn.Linear(hidden[-1], 1))
     true, wrong = (examples.weight[examples.is_true == kind].sum() for kind in (True, False))
     # A particle that is never seen keeps this start, and so passes no cut.
     torch.nn.init.constant_(network[-1].bias, math.log((true + 1e-6) / (wrong + 1.0)))

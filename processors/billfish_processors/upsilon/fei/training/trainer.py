@@ -45,10 +45,7 @@ def train_fei(
         collector.prepare(trained, pilots, math.ceil(size) + 1, seed + len(trained))
         steering = bf.Steering(globaltags=globaltags, log_level="warning")
         bf.run(steering.add(BeamParameters()).add(collector), inputs, progress=False)
-        if not any(each.offered for each in collector.reservoirs[next(iter(pilots))]):
-            raise bf.BillfishError(f"{inputs[0]} has no events to train the FEI on.")
-        pairs = collector.reservoirs.items()
-        return {name: Examples.concatenate([each.drawn() for each in pair]) for name, pair in pairs}
+        return collector.drawn()
 
     for level, names in enumerate(_levels(listed)):
         examples = drawn(few, dict.fromkeys(names), rows / 2)
