@@ -18,26 +18,28 @@ lint: $(VENV)/.extras
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rebuilds the payloads of the shipped globaltag in conditions/, from simulation.
-# Each recipe in steering/training/ is named as its payload.
-RECIPES = $(basename $(notdir $(wildcard steering/training/*.yaml)))
+# Rebuilds the trained payloads of the shipped globaltags in conditions/, from simulation.
+# Each tag's recipes, from steering/training/, are in the order in which they need one another.
 SAMPLES ?= build/samples
+RECIPES_ild = decay-chain-assignment significance-fit flavour-nets-zvres flavour-nets-zvmst \
+	flavour-nets-zvkin flavour-nets-chain flavour-forests-chain flavour-deep \
+	cms-jet-probability cms-taggers cms-jet-probability-pp cms-taggers-pp
+RECIPES_belle2 = fei-hadronic mode-selector
+RECIPES_atlas = electron-id electron-trees-soft electron-adaboost electron-working-points
 
-weights: $(RECIPES:%=build/%.weights) build/working-points-zvres.weights
+weights: weights-ild weights-belle2 weights-atlas
 
-build/%.weights: steering/training/%.yaml | $(VENV)/.extras
-	mkdir -p build $(SAMPLES)
-	$(BIN)/billfish train $* -o $@ --samples $(SAMPLES) --overwrite
-	$(BIN)/python tools/ship_payload.py ild $@
+weights-%: | $(VENV)/.extras
+	set -e; for recipe in $(RECIPES_$*); do \
+		mkdir -p build/$$recipe $(SAMPLES); \
+		$(BIN)/billfish train $$recipe -o build/$$recipe/$$recipe.weights --samples $(SAMPLES) --overwrite; \
+		$(BIN)/python tools/ship_payload.py $* build/$$recipe/*.weights; \
+	done
+	$(AFTER_$*)
 
-# Other recipes run the finder that this network belongs to.
-FIRST = build/decay-chain-assignment.weights
-$(filter-out $(FIRST),$(RECIPES:%=build/%.weights)): | $(FIRST)
-
-build/working-points-zvres.weights: build/flavour-nets-zvres.weights
-	rm -f $@
-	$(BIN)/python tools/derive_working_points.py $@
-	$(BIN)/python tools/ship_payload.py ild $@
+AFTER_ild = rm -f build/working-points-zvres.weights \
+	&& $(BIN)/python tools/derive_working_points.py build/working-points-zvres.weights \
+	&& $(BIN)/python tools/ship_payload.py ild build/working-points-zvres.weights
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

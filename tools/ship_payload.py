@@ -1,4 +1,4 @@
-"""Put a file into a shipped globaltag, as the payload of the file's name.
+"""Put files into a shipped globaltag, each as the payload of its name.
 
 python tools/ship_payload.py ild build/flavour-nets-zvres.weights
 
@@ -17,10 +17,10 @@ DESCRIPTIONS = {
     "atlas": "Electron identification, trained on billfish's own fast simulation.",
 }
 
-folder, tag, file = Folder(shipped_folder("conditions")), sys.argv[1], Path(sys.argv[2])
+folder, tag = Folder(shipped_folder("conditions")), sys.argv[1]
 old = folder.tags.get(tag)
 payloads = {entry.payload: folder.read(entry) for entry in (old.entries if old else ())}
-payloads[file.stem] = file.read_bytes()
+payloads |= {file.stem: file.read_bytes() for file in map(Path, sys.argv[2:])}
 write_tag(
     folder.path, tag, payloads, description=DESCRIPTIONS[tag], publish=True, replace_published=True
 )
