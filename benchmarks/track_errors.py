@@ -13,6 +13,7 @@ from rich.table import Table
 
 import billfish as bf
 from billfish.io.formats import open_reader
+from billfish_processors.simulation.card import load_card
 from billfish_processors.simulation.detector import DetectorSimulation
 from billfish_processors.simulation.generator import EventGenerator
 
@@ -45,12 +46,12 @@ class Sample:
         valid = (variances > 0).all(axis=1) & (true_row[link.sources] >= 0)
         self.rows, self.true_rows = link.rows[valid], true_row[link.sources[valid]]
         self.tracks, self.errors = link.target, np.sqrt(variances[valid])
-        self.collision = self._collision_points()[self.true("event_index")]
+        self.collision = self.collision_points()[self.true("event_index")]
         flight = np.linalg.norm(self.true("vertex") - self.collision, axis=1)
         is_alone = link.counts[link.sources[valid]] == 1
         self.is_prompt = is_alone & (flight < prompt) & (self.true("charge") != 0)
         self.collision[self.is_prompt] = self.true("vertex")[self.is_prompt]
-        self.has_vertex_hits = self.tracks["vertex_hits"][self.rows] > 0
+        self.has_vertex_hits = self.tracks["vertex_hits"][self.rows] != 0  # -1 if not stated
 
     def true(self, name: str) -> np.ndarray:
         values = self.truth.event_index if name == "event_index" else self.truth[name]
@@ -75,10 +76,15 @@ class Sample:
             heavy = more
         return ~heavy[self.true_rows]
 
-    def _collision_points(self) -> np.ndarray:
-        """Where each event's most energetic generated particle was born."""
-        energy = np.where(self.truth["generator_status"] > 0, self.truth["energy"], 0)
-        order = np.lexsort((energy, self.truth.event_index))
+    def collision_points(self) -> np.ndarray:
+        """Where each event's most energetic quark was born, or else any generated particle.
+
+        Delphes samples leave the beams and the hard process at the origin.
+        """
+        truth = self.truth
+        energy = np.where(truth["generator_status"] > 0, truth["energy"], 0)
+        is_moved_quark = (abs(truth["pdg"]) <= 5) & truth["vertex"].any(axis=1) & (energy > 0)
+        order = np.lexsort((energy, is_moved_quark, truth.event_index))
         return self.truth["vertex"][order[self.truth.offsets[1:] - 1]]
 
 
@@ -162,6 +168,17 @@ def tail_table(title: str, samples: dict[str, np.ndarray]) -> Table:
     return table
 
 
+def spot_table(real: Sample, card: str) -> Table:
+    table = Table("", "x", "y", "z", title="Widths of the beam spot, µm")
+    points = real.collision_points()
+    widths = 1000 * points.std(axis=0)
+    errors = widths / np.sqrt(2 * len(points))
+    table.add_row("file", *(f"{w:.3g} ± {e:.2g}" for w, e in zip(widths, errors, strict=True)))
+    if spot := load_card(card).beam_spot:
+        table.add_row("card", *(f"{1000 * width:.3g}" for width in spot.size))
+    return table
+
+
 def light_significances(sample: Sample) -> np.ndarray:
     """Those of the light tracks that a flavour tag would look at."""
     d0, z0 = np.abs(sample.tracks.stack("d0", "z0")[sample.rows]).T
@@ -188,13 +205,14 @@ def main() -> None:
         reader = open_reader(path)
         real = Sample(reader.read(range(len(reader))), arguments.prompt)
         chosen = np.flatnonzero(real.is_prompt)
+        print(path.name, spot_table(real, arguments.card))
         twins = twins_of(real, chosen, arguments.card)
         tails = {}
         for name, sample in (("file", real), ("card", twins)):
             tails[name] = sample.significances()[sample.is_prompt]
             seen = sample.has_vertex_hits[sample.is_prompt]
             tails[f"{name}, with vertex hits"] = tails[name][seen]
-        print(path.name, ratio_table(error_ratios(real, chosen, twins)))
+        print(ratio_table(error_ratios(real, chosen, twins)))
         print(scatter_table(real, twins))
         print(tail_table("Tracks from the collision point", tails))
         if light is not None:

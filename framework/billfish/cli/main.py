@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import importlib.metadata
 import io
 import os
 import pkgutil
@@ -32,6 +33,9 @@ def _add_commands() -> None:
             app.add_typer(module.app, name=name)
         elif hasattr(module, name):
             app.command(name)(getattr(module, name))
+    # Other packages register functions, whose modules must be quick to import.
+    for entry in importlib.metadata.entry_points(group="billfish.commands"):
+        app.command(entry.name)(entry.load())
 
 
 _add_commands()

@@ -11,6 +11,7 @@ from billfish.conditions.interval import ALWAYS, point
 from billfish.conditions.run import Payload, Run
 from billfish.conditions.source import Source
 from billfish.conditions.tag import DRAFT_STATES, Entry, State, Tag
+from billfish.conditions.trained_on import cards_among, trained_on
 from billfish.errors import BillfishError, suggestion
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ class Conditions:
         self._unusable: dict[str, str] = {}
         self._current: dict[str, Payload] = {}
         self._served: dict[tuple[str, int, str, str | None], dict[str, tuple[int, int]]] = {}
+        #: The digests of cards with the checksums of payloads, once they have been compared.
+        self._compared: set[tuple[str, str]] = set()
         if self.globaltags:
             self._read_tags(Catalogue(sources))
             self._warn_of_idle_choices()
@@ -128,6 +131,20 @@ class Conditions:
                 )
         for name in sorted(self._testing.keys() - names):
             log.warning("No processor asked for the testing payload %r.", name)
+
+    def warn_of_other_detector(self, file: "InputFile") -> None:
+        """Of the weights in use that learnt from other cards than that of these events."""
+        for digest, card in cards_among([file.sample.get("detector")]).items():
+            for payload in self._current.values():
+                if (digest, payload.checksum) in self._compared:
+                    continue
+                self._compared.add((digest, payload.checksum))
+                if (cards := trained_on(payload)) and digest not in cards:
+                    own = " and ".join(f"{name!r} ({key})" for key, name in cards.items())
+                    log.warning(
+                        f"The {payload} was trained for the card {own}, but is used with the "
+                        f"card {card!r} ({digest}) of {file.name}. Retrain it: see billfish train."
+                    )
 
     def _read_tags(self, catalogue: Catalogue) -> None:
         for name in self.globaltags:

@@ -61,6 +61,8 @@ class Course:
         """The next batch has been processed and written."""
         source = self.sources[planned.feed.index]
         source.tally(weights, file)
+        if run := self.loop.run:
+            run.conditions.warn_of_other_detector(file)
         self.batches_done += 1
         start = time.perf_counter()
         calls = self.loop.output.take_calls() if self.loop.output else []

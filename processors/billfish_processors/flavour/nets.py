@@ -1,6 +1,6 @@
 """The nine nets of the flavour tag, and the jets that each of them scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pydantic
@@ -61,7 +61,12 @@ def apply_nets(nets: Weightfile, jets: bf.Collection) -> dict[str, np.ndarray]:
     """BTag, CTag and BCTag of jets that carry TAG_INPUTS."""
     inputs = {name: jets.extra_info.masked(name)[0] for name in (*TAG_INPUTS, *CHAIN_INPUTS)}
     inputs |= {name: jets[name] for name in JET_COLUMNS}
-    tags = {tag: np.empty(len(jets)) for tag in TAGS}
+    return scores_of(nets, inputs)
+
+
+def scores_of(nets: Weightfile, inputs: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The same from a table of the inputs."""
+    tags = {tag: np.empty(len(inputs["NumVertices"])) for tag in TAGS}
     for tag, name, rows in nets_and_jets(inputs["NumVertices"]):
         net = nets[name]
         for feature in net.features:

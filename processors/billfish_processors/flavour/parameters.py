@@ -40,7 +40,9 @@ class JointProbability(bf.Parameters):
 class LeadingTracks(bf.Parameters):
     """Which tracks may be one of the two most significant."""
 
-    layers: int = bf.parameter(5, "Vertex-detector hits of a fully measured track.", ge=0)
+    layers: int | None = bf.parameter(
+        None, "Vertex-detector hits of a fully measured track; the input's card's, or 5.", ge=0
+    )
     min_momentum: float = bf.parameter(1.0, "Lowest momentum of such a track, GeV.", ge=0)
     min_momentum_one_missing: float = bf.parameter(2.0, "The same with one hit fewer, GeV.", ge=0)
     veto_significance: float = bf.parameter(3.0, "V0 veto: lowest rφ significance of both tracks.")

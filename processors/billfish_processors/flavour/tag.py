@@ -1,5 +1,6 @@
 """FlavourTagInputs and FlavourTag."""
 
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from billfish_processors.flavour.parameters import (
     VertexProbability,
 )
 from billfish_processors.settings import kernel_settings
+from billfish_processors.simulation.recorded import hit_cuts
 
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
@@ -62,11 +64,18 @@ class FlavourTagInputs(bf.KernelProcessor):
             jets.stack("px", "py", "pz"),
             primary_vertices(batch, self.primary_vertex, jets.event_index),
             primary_vertices(batch, self.axis_origin or self.primary_vertex, jets.event_index),
-            kernel_settings(InputSettings, self),
+            kernel_settings(InputSettings, self._for_card(batch)),
             table,
         )
         for name in TAG_INPUTS:
             jets.extra_info[name] = table[name]
+
+    def _for_card(self, batch: bf.Batch) -> SimpleNamespace:
+        """The parameters, with the hit cut of the input's card unless one is set."""
+        leading = self.leading_tracks
+        if leading.layers is None:
+            leading = leading.model_copy(update={"layers": hit_cuts(batch.file)["full"]})
+        return SimpleNamespace(**self.parameter_values() | {"leading_tracks": leading})
 
 
 class FlavourTag(FlavourTagInputs):

@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 
 import billfish as bf
 from billfish.mva.recipes.workers import in_parallel
+from billfish_processors.simulation.card import load_card
 
 
 class Reaction(NamedTuple):
@@ -44,7 +45,8 @@ def simulate_samples(
     Files that `folder` already holds from the same arguments are used again.
     """
     parts = [(name, detector) for name in _REACTIONS for detector in DETECTORS]
-    card_text = Path(card).read_bytes() if Path(card).is_file() else card.encode()
+    # The content, since a card's base may have changed too.
+    card_text = load_card(card).model_dump_json().encode()
     files, missing = [], []
     for index, (name, detector) in enumerate(parts):
         reaction = _REACTIONS[name]

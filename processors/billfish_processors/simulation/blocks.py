@@ -9,14 +9,16 @@ import billfish as bf
 from billfish_processors.simulation.event_record import Events
 from billfish_processors.simulation.family import true_particles
 
-_TRUE_IP = ("true_ip_x", "true_ip_y", "true_ip_z")
+TRUE_IP = ("true_ip_x", "true_ip_y", "true_ip_z")
+#: The widths, in mm, of a beam spot that is left open for a detector's card to change.
+OPEN_SPOT = (0.0005, 0.00001, 0.2)
 
 
 class BlockGenerator(bf.Processor):
     """Base of the generators."""
 
     generates = True
-    sets_on_event = {key: f"True collision point along {key[-1]}, mm." for key in _TRUE_IP}
+    sets_on_event = {key: f"True collision point along {key[-1]}, mm." for key in TRUE_IP}
     #: Events to a seed. Changing it changes the events of every job.
     block_size: ClassVar[int]
 
@@ -42,7 +44,7 @@ class BlockGenerator(bf.Processor):
         parent = start[child] + events.parents[child, slot]
         batch[self.particles] = true_particles(events.offsets, events.columns, child, parent)
         collision = events.columns["vertex"][events.offsets[:-1]]
-        for key, values in zip(_TRUE_IP, collision.T, strict=True):
+        for key, values in zip(TRUE_IP, collision.T, strict=True):
             batch.extra_info[key] = values
         batch.reweight(np.concatenate(weights)[wanted])
 

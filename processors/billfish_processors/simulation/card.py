@@ -1,5 +1,6 @@
 """Detector cards: what the YAML file holds, and the checks that it describes a real detector."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -7,12 +8,13 @@ from typing import Annotated, Literal, get_args
 import pydantic
 
 import billfish as bf
-from billfish.steering.nodes import Budget, Section
+from billfish.steering.nodes import Budget, Place, Section, Text
 from billfish.steering.values import validated
 from billfish.steering.yaml_text import parse_file
+from billfish_processors.simulation.variants import changed
 
 #: The files in cards/.
-ShippedCard = Literal["ild", "cms", "belle2", "atlas"]
+ShippedCard = Literal["ild", "cld", "idea", "cms", "belle2", "atlas"]
 
 Length = Annotated[float, pydantic.Field(gt=0, le=1e5)]
 Amount = Annotated[float, pydantic.Field(ge=0, le=1e5)]
@@ -20,6 +22,8 @@ Fraction = Annotated[float, pydantic.Field(ge=0, le=1)]
 Error = Annotated[float, pydantic.Field(ge=1e-5, le=1e5)]
 Count = Annotated[float, pydantic.Field(ge=0, le=100)]
 Degrees = Annotated[float, pydantic.Field(ge=0, le=180)]
+Offset = Annotated[float, pydantic.Field(ge=-1000, le=1000)]
+Width = Annotated[float, pydantic.Field(ge=0, le=1000)]
 PolarRange = tuple[Degrees, Degrees]
 System = Literal["vertex", "forward", "outer"]
 #: The keys that lead to a faulty value, and what is wrong with it.
@@ -28,6 +32,13 @@ Fault = tuple[tuple[str | int, ...], str]
 #: Three points fix a helix.
 _FEWEST_HITS = 3
 _MOST_LAYERS = 200
+_MOST_BASES = 8
+
+
+class CardBeamSpot(bf.Parameters):
+    position: tuple[Offset, Offset, Offset] = bf.parameter((0.0, 0.0, 0.0), "Its centre.")
+    size: tuple[Width, Width, Width] = bf.parameter(..., "Its Gaussian widths in x, y and z.")
+    constrains_fit: bool = bf.parameter(True, "Whether the collision point is fitted with it.")
 
 
 class Material(bf.Parameters):
@@ -156,6 +167,7 @@ class Card(bf.Parameters):
     """A detector. Lengths are in mm and energies in GeV."""
 
     field: float = bf.parameter(..., "Bz in tesla.", ge=-100, le=100)
+    beam_spot: CardBeamSpot | None = None
     beam_pipe: BeamPipe
     barrels: list[Barrel] = bf.parameter([], "From the inside out.", max_length=_MOST_LAYERS)
     discs: list[Disc] = bf.parameter([], "By rising z; mirrored at -z.", max_length=_MOST_LAYERS)
@@ -169,20 +181,41 @@ class Card(bf.Parameters):
 
 def load_card(name_or_path: str | Path) -> Card:
     """A shipped card or a user's, checked. A fault is reported with its file and line."""
-    path = Path(name_or_path)
-    if name_or_path in get_args(ShippedCard):
-        path = Path(__file__).parent / "cards" / f"{name_or_path}.yaml"
-    elif not path.exists():
-        shipped = ", ".join(get_args(ShippedCard))
-        raise bf.BillfishError(f"{path}: no such detector card. The shipped cards are: {shipped}.")
-    tree = parse_file(path, Budget())
-    if not isinstance(tree, Section):
-        raise bf.BillfishError(f"{path}:1: a detector card is a mapping of keys such as 'field'.")
+    tree = _read(name_or_path, None, 0)
     card = validated(Card, Card, tree, "card")
     for check in (_barrel_faults, _disc_faults, _volume_faults, _tracking_faults, _readout_faults):
         for keys, cause in check(card):
-            raise tree.place_of(*keys).error(f"{cause}.")
+            raise _culprit(tree, keys).error(f"{cause}.")
     return card
+
+
+def _read(name: str | Path, named_at: Place | None, depth: int) -> Section:
+    """A card's keys, over those of its `base`."""
+    path = named_at.path(str(name)) if named_at else Path(name)
+    if name in get_args(ShippedCard):
+        path = Path(__file__).parent / "cards" / f"{name}.yaml"
+    elif not path.exists():
+        shipped = ", ".join(get_args(ShippedCard))
+        cause = f"{path}: no such detector card. The shipped cards are: {shipped}."
+        raise named_at.error(cause) if named_at else bf.BillfishError(cause)
+    tree = parse_file(path, Budget())
+    if not isinstance(tree, Section):
+        raise bf.BillfishError(f"{path}:1: a detector card is a mapping of keys such as 'field'.")
+    if (base := tree.pop("base", None)) is None:
+        return tree
+    if not isinstance(base, Text) or depth >= _MOST_BASES:
+        raise base.place.error(f"base: takes one card, at most {_MOST_BASES} levels deep.")
+    return changed(_read(base, base.place, depth + 1), tree)
+
+
+def _culprit(tree: Section, keys: tuple[str | int, ...]) -> Place:
+    """A base's layer is at fault only through a variant's change, most likely to the one before."""
+    places = [tree.place_of(*keys)]
+    if len(keys) == 3 and isinstance(index := keys[1], int):
+        before = (keys[0], index - 1, keys[2]) if index else ("beam_pipe", "radius")
+        places += [tree.place_of(*before), tree.place_of(*keys[:2])]
+    places += map(tree.place_of, (*keys[:1], "barrels", "discs", "main_tracker"))
+    return next((place for place in places if place.source == tree.place.source), places[0])
 
 
 def _barrel_faults(card: Card) -> Iterator[Fault]:
@@ -229,6 +262,8 @@ def _volume_faults(card: Card) -> Iterator[Fault]:
         yield ("beam_pipe",), "the beam pipe overlaps the calorimeters"
     if card.calorimeters.inner_radius >= card.calorimeters.radius:
         yield ("calorimeters", "inner_radius"), "the calorimeters' inner_radius passes their radius"
+    if card.beam_spot and math.hypot(*card.beam_spot.position[:2]) >= card.beam_pipe.radius:
+        yield ("beam_spot", "position"), "the beam spot lies outside the beam pipe"
     if tracker := card.main_tracker:
         keys = ("main_tracker",)
         if tracker.outer_radius <= tracker.inner_radius:
@@ -242,7 +277,7 @@ def _volume_faults(card: Card) -> Iterator[Fault]:
 def _tracking_faults(card: Card) -> Iterator[Fault]:
     if card.field == 0:
         yield ("field",), "without a field, tracks have no momentum"
-    layers = sum(layer.resolution is not None for layer in (*card.barrels, *card.discs))
+    layers = _most_layers_crossed(card)
     rows = card.main_tracker.rows if card.main_tracker else 0
     tracking = card.tracking
     if tracking.polar_range[0] >= tracking.polar_range[1]:
@@ -251,8 +286,15 @@ def _tracking_faults(card: Card) -> Iterator[Fault]:
         yield (
             ("tracking", "min_layer_hits"),
             f"too few layers to fit a track: it needs {tracking.min_layer_hits} hits, and "
-            f"{layers} barrels and discs have a resolution",
+            f"crosses at most {layers} barrels and discs that have a resolution",
         )
+
+
+def _most_layers_crossed(card: Card) -> int:
+    """By a straight track from the origin. Each layer covers a range of z / r."""
+    spans = [(0.0, b.half_length / b.radius) for b in card.barrels if b.resolution]
+    spans += [(d.z / d.outer_radius, d.z / d.inner_radius) for d in card.discs if d.resolution]
+    return max((sum(low <= at <= high for low, high in spans) for at, _ in spans), default=0)
 
 
 def _readout_faults(card: Card) -> Iterator[Fault]:

@@ -9,10 +9,13 @@ import numpy as np
 import billfish as bf
 from billfish.declarations import Port
 from billfish.io.mdst import content
+from billfish.store.batch import InputFile
 from billfish_processors.simulation import layout
+from billfish_processors.simulation.blocks import OPEN_SPOT, TRUE_IP
 from billfish_processors.simulation.card import ShippedCard, load_card
 from billfish_processors.simulation.clusters.readout import Readout
 from billfish_processors.simulation.geometry import kernel_geometry, misalign
+from billfish_processors.simulation.recorded import constraint, record_of
 from billfish_processors.simulation.records import (
     generated_records,
     particle_collection,
@@ -66,6 +69,7 @@ class DetectorSimulation(bf.KernelProcessor):
             card, field, self.resolution_scale, self.material_scale, self.scattering_scale
         )
         misalign(self._surfaces, self.misalignment, self.misalignment_seed)
+        self._record, self._spot = record_of(card, self.card), card.beam_spot
         self._readout = None
         if card.clusters and card.particle_id:
             self._readout = Readout(card.clusters, card.particle_id, self._detector)
@@ -82,7 +86,7 @@ class DetectorSimulation(bf.KernelProcessor):
     def process_batch(self, batch: bf.Batch) -> None:
         generated = batch[self.generated]
         seeds = self.seeds(batch.experiment, batch.run, batch.event)
-        records, offsets = self._simulate(generated, seeds)
+        records, offsets = self._simulate(generated, seeds, self._move_to_beam_spot(batch))
         if self.single_precision:
             round_to_single(records[0])
             round_to_single(records[1])
@@ -113,10 +117,29 @@ class DetectorSimulation(bf.KernelProcessor):
             relations = content.truth_links(particles, truth, of_track, of_cluster)
         batch[self.truth], batch[self.tracks], batch[self.particles] = truth, tracks, particles
         batch[self.truth_links] = relations
-        batch.file.field_source = self._detector.field
+        self._describe(batch.file)
+
+    def _move_to_beam_spot(self, batch: bf.Batch) -> np.ndarray | None:
+        """Each event's shift into the card's beam spot, if the generator has left that open."""
+        if self._spot is None or batch.file.sample.get("beam_spot") != "open":
+            return None
+        generated = batch[self.generated]
+        drawn = generated["vertex"][generated.offsets[:-1]]
+        moved = drawn * np.divide(self._spot.size, OPEN_SPOT) + self._spot.position
+        for key, values in zip(TRUE_IP, moved.T, strict=True):
+            batch.extra_info[key] = values
+        return moved - drawn
+
+    def _describe(self, file: InputFile) -> None:
+        """Record the field and the card, with the beam spot that these collisions really have."""
+        record, spot, chosen = self._record, self._spot, file.sample.get("beam_spot")
+        if spot and spot.constrains_fit and chosen:
+            position, size = (spot.position, spot.size) if chosen == "open" else ((0, 0, 0), chosen)
+            record = record | {"beam_spot": constraint(position, size)}
+        file.field_source, file.sample["detector"] = self._detector.field, record
 
     def _simulate(
-        self, generated: bf.Collection, seeds: np.ndarray
+        self, generated: bf.Collection, seeds: np.ndarray, shifts: np.ndarray | None = None
     ) -> tuple[list[np.ndarray], np.ndarray]:
         """The records of true particles, tracks and particles, and the offsets of each."""
         from billfish.kernels import kernel_array
@@ -124,8 +147,12 @@ class DetectorSimulation(bf.KernelProcessor):
         from billfish_processors.simulation.track_fit import WORK_SHAPE
         from billfish_processors.simulation.transport import simulate
 
+        records = generated_records(generated, self.name)
+        if shifts is not None and shifts.any():
+            for axis, shift in zip("xyz", shifts[generated.event_index].T, strict=True):
+                records[axis] += shift
         inputs = (
-            generated_records(generated, self.name),
+            records,
             kernel_array(generated.offsets, np.int64),
             seeds.astype(np.uint32),
             self._surfaces,

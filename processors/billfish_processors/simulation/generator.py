@@ -1,12 +1,12 @@
 """The processor that makes collisions."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-import pydantic
 
 import billfish as bf
-from billfish_processors.simulation.blocks import BlockGenerator, move
+from billfish_processors.simulation.blocks import OPEN_SPOT, BlockGenerator, move
+from billfish_processors.simulation.card import Width
 from billfish_processors.simulation.event_record import Events, slimmed
 from billfish_processors.simulation.pythia import Pythia
 
@@ -28,8 +28,7 @@ _DECAYS = {
 _HADRONIC = ("d", "u", "s", "c", "b")
 #: The process that each choice of decays belongs to.
 _CHOICES = {"quarks": "qq", "z_decays": "zh", "higgs_decays": "zh", "top_decays": "ttbar"}
-
-Width = Annotated[float, pydantic.Field(ge=0, le=1000)]
+_OPTIONS = (*_CHOICES, "isr", "settings")
 
 
 class EventGenerator(BlockGenerator):
@@ -55,8 +54,10 @@ class EventGenerator(BlockGenerator):
     top_decays: Literal["all", "hadronic"] | None = bf.parameter(
         None, "For ttbar: how the W bosons decay. All ways if unset."
     )
-    beam_spot: tuple[Width, Width, Width] = bf.parameter(
-        (0.0005, 0.00001, 0.2), "Gaussian widths of the collision point in x, y and z, mm."
+    beam_spot: tuple[Width, Width, Width] | None = bf.parameter(
+        None,
+        "Gaussian widths of the collision point in x, y and z, mm. If unset, those of the "
+        f"detector's card, or else {list(OPEN_SPOT)}.",
     )
     settings: list[str] = bf.parameter([], "Pythia settings, applied after all the above.")
 
@@ -86,15 +87,19 @@ class EventGenerator(BlockGenerator):
     def process_batch(self, batch: bf.Batch) -> None:
         super().process_batch(batch)
         batch.file.sample.update(
+            beam_spot=list(self.beam_spot) if self.beam_spot else "open",
             process=self.reaction,
             energy=self._pythia.energy,
             cross_section=self._pythia.cross_section,
+            # Two samples of one reaction are the same process only if these agree too.
+            **{key: value for key in _OPTIONS if (value := getattr(self, key))},
         )
 
     def generate_block(self, seed: int) -> tuple[Events, np.ndarray]:
         events = slimmed(self._pythia.events(BLOCK, seed))
         events.columns["charge"] = self._pythia.charges(events.columns["pdg"])
-        move(events, np.random.default_rng(seed).normal(0.0, self.beam_spot, (BLOCK, 3)))
+        widths = self.beam_spot or OPEN_SPOT
+        move(events, np.random.default_rng(seed).normal(0.0, widths, (BLOCK, 3)))
         return events, np.ones(BLOCK)
 
     def _pythia_settings(self) -> list[str]:

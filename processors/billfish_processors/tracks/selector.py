@@ -6,6 +6,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.io.lacking import WITHOUT_TRACKS
+from billfish_processors.simulation.recorded import hit_cuts
 
 if TYPE_CHECKING:
     from billfish_processors.tracks.packing import TrackGroups
@@ -17,11 +18,14 @@ _ENOUGH_TRACKS = 20
 
 
 class HitRule(bf.Parameters):
-    """A track passes with enough hits in any one detector, or if a count is unknown."""
+    """A track passes with enough hits in any one detector, or if a count is unknown.
 
-    vertex: int = bf.parameter(3, "Hits in the vertex detector.", ge=0)
-    forward: int = bf.parameter(3, "Hits in the forward discs.", ge=0)
-    tracker: int = bf.parameter(20, "Hits in the main tracker.", ge=0)
+    A number that is not set follows the card of a simulated input.
+    """
+
+    vertex: int | None = bf.parameter(None, "Hits in the vertex detector; the card's, or 3.", ge=0)
+    forward: int | None = bf.parameter(None, "Hits in the forward discs; the card's, or 3.", ge=0)
+    tracker: int | None = bf.parameter(None, "Hits in the main tracker; the card's, or 20.", ge=0)
 
 
 class TrackSelector(bf.KernelProcessor):
@@ -61,7 +65,7 @@ class TrackSelector(bf.KernelProcessor):
         keep[usable.rows] &= (abs(d0) <= (self.max_d0 or np.inf)) & (
             abs(z0) <= (self.max_z0 or np.inf)
         )
-        keep &= self._is_precise(tracks) & self._has_hits(tracks)
+        keep &= self._is_precise(tracks) & self._has_hits(tracks, batch)
         if self.particles is not None:
             keep &= self._leads_a_particle(tracks, batch[self.particles], batch.file.name)
         batch[self.selected] = tracks.select(keep)
@@ -100,10 +104,11 @@ class TrackSelector(bf.KernelProcessor):
             keep &= tracks["chi2"] <= self.max_chi2_per_ndf * tracks["ndf"]
         return keep
 
-    def _has_hits(self, tracks: bf.Collection) -> np.ndarray | bool:
+    def _has_hits(self, tracks: bf.Collection, batch: bf.Batch) -> np.ndarray | bool:
         if self.min_hits is None:
             return True
-        counts = [(tracks[f"{detector}_hits"], needed) for detector, needed in self.min_hits]
+        cuts = hit_cuts(batch.file) | self.min_hits.model_dump(exclude_none=True)
+        counts = [(tracks[f"{detector}_hits"], cuts[detector]) for detector, _ in self.min_hits]
         return np.any([(hits >= needed) | (hits < 0) for hits, needed in counts], axis=0)
 
     def _leads_a_particle(

@@ -1,8 +1,14 @@
 """IPFit."""
 
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, cast
+
 import numpy as np
 
 import billfish as bf
+from billfish_processors.simulation import recorded
+from billfish_processors.simulation.card import ShippedCard, load_card
 from billfish_processors.vertexing.fitters.options import BeamSpot, FitterOrNone, FitterParameters
 
 
@@ -20,7 +26,11 @@ class IPFit(FitterParameters, bf.KernelProcessor):
         "adaptive weights outliers down; kalman drops the worst track until the fit is probable; "
         "none gives the beam spot itself.",
     )
-    beam_spot: BeamSpot | None = bf.parameter(None, "A constraint; by default there is none.")
+    beam_spot: BeamSpot | Literal["input"] | ShippedCard | Path | None = bf.parameter(
+        "input",
+        "A constraint, or the detector card that has it. input takes the one that a simulated "
+        "input records, and otherwise none.",
+    )
     min_probability: float = 0.01
     chi2_cut: float = 8.0
 
@@ -35,9 +45,22 @@ class IPFit(FitterParameters, bf.KernelProcessor):
     }
 
     def begin(self) -> None:
-        if self.fitter == "none" and self.beam_spot is None:
+        if self.fitter == "none" and self.beam_spot in (None, "input"):
             raise bf.BillfishError(f"{self.name}: 'fitter: none' needs a beam_spot")
         super().begin()
+
+    def _beam_spot(self, batch: bf.Batch) -> BeamSpot | None:
+        if self.beam_spot is None or isinstance(self.beam_spot, BeamSpot):
+            return self.beam_spot
+        if self.beam_spot == "input":
+            return recorded.beam_spot(batch.file, BeamSpot)
+        return self._spot_of_card
+
+    @cached_property
+    def _spot_of_card(self) -> BeamSpot:
+        if (spot := load_card(cast(Path, self.beam_spot)).beam_spot) is None:
+            raise bf.BillfishError(f"{self.name}: the card {self.beam_spot} has no beam_spot.")
+        return BeamSpot.model_validate(recorded.constraint(spot.position, spot.size))
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.tracks.packing import tracks_by_event
@@ -48,7 +71,8 @@ class IPFit(FitterParameters, bf.KernelProcessor):
 
         tracks = batch[self.tracks]
         usable = tracks_by_event(tracks, batch, self.counts)
-        fitted = fit_primaries(usable, self.fitter, self, self.beam_spot)
+        spot = self._beam_spot(batch)
+        fitted = fit_primaries(usable, self.fitter, self, spot)
         batch[self.primary_vertex] = fitted_collection(
             fitted, np.arange(len(batch) + 1), tracks, usable, refit=refits_momenta(self.fitter)
         )

@@ -1,5 +1,7 @@
 """Conventions that differ between LCIO files, and that no file states: the data must tell."""
 
+import contextlib
+import json
 import math
 import re
 from collections.abc import Mapping
@@ -15,6 +17,8 @@ _SAMPLE_KEYS = {
     "process": ("processName", "Process"),
     "energy": ("Energy",),
 }
+#: Our simulation's record of its card.
+_CARD_KEY = "billfishDetector"
 _POLARISATION_KEYS = (("beamPol1", "beamPol2"), ("Pol0", "Pol1"), ("Pol_em", "Pol_ep"))
 
 
@@ -54,6 +58,8 @@ def sample_parameters(sample: Mapping[str, Any]) -> dict[str, list[Any]]:
     """The event parameters that `sample_of` reads as this sample, by ILD's names."""
     named = {keys[0]: sample[ours] for ours, keys in _SAMPLE_KEYS.items() if ours in sample}
     named |= dict(zip(_POLARISATION_KEYS[0], sample.get("polarisation") or (), strict=False))
+    if "detector" in sample:
+        named[_CARD_KEY] = json.dumps(sample["detector"])
     return {
         key: [v if isinstance(v, str) else float(v)] for key, v in named.items() if v is not None
     }
@@ -76,4 +82,6 @@ def sample_of(parameters: Mapping[str, list[Any]]) -> dict[str, Any]:
     for electron, positron in _POLARISATION_KEYS:
         if electron in given and positron in given:
             sample["polarisation"] = [given[electron], given[positron]]
+    with contextlib.suppress(KeyError, TypeError, ValueError, RecursionError):
+        sample["detector"] = json.loads(given[_CARD_KEY])
     return sample

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from billfish.conditions.trained_on import cards_behind
 from billfish.errors import BillfishError
+from billfish.io.formats import provenance_of
 from billfish.loop.paths import input_paths
 from billfish.mva.fitting import fit_steps
 from billfish.mva.manifest import Usage
@@ -59,6 +61,8 @@ def train(
             result = trainer(files, seed=keys.seed, **given)
         else:
             result = _train_declared(loaded, (recipe, set), files, scratch, workers)
+        if cards := cards_behind(provenance_of(path) for path, _ in files):
+            origin["detectors"] = cards
     for weightfile in by_payload(loaded, result).values():
         weightfile.training |= {"recipe": Path(recipe).name, "seed": keys.seed, **origin}
         if set:

@@ -3,6 +3,9 @@
 # Resolutions are in rφ and z for a barrel, and in rφ and r for a disc.
 field: 3.5
 
+# The shipped weights learnt from fits without it, since it wanders in real files.
+beam_spot: {size: [0.0005, 0.00001, 0.2], constrains_fit: false}
+
 # 0.5 mm of beryllium.
 beam_pipe: {radius: 14.75, material: 0.00142, nuclear_ratio: 0.84}
 

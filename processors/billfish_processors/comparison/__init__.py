@@ -1,0 +1,1 @@
+"""Comparing detector cards: the same events through each, with retraining."""
