@@ -127,11 +127,12 @@ def main() -> None:
         bf.run({"processors": []}, [given.sample] * given.copies, long, set={"log_level": "error"})
         compare_reading("The sample", given.sample)
         compare_reading("The sample, repeated", long)
-        time_writing("Tags added to it", "flavour-tag", long, out)
-        half = {"processors": [{"include": "flavour-tag"}, {"type": "Filter", "cut": "entry % 2"}]}
-        time_writing("The same for every second event", half, long, out)
-        bf.run("simulate-z", output=z, max_events=3000, set=QUIET)
+        bf.run("simulate-z", output=z, max_events=10_000, set=QUIET)
         time_writing("Z events with their tags, from an event file", "flavour-tag", z, out)
+        bf.run({"processors": []}, z, out, set=QUIET, overwrite=True)
+        time_writing("Tags added to them as EDM4hep", "flavour-tag", out, long)
+        half = {"processors": [{"include": "flavour-tag"}, {"type": "Filter", "cut": "entry % 2"}]}
+        time_writing("The same, keeping every second event", half, out, long)
         compare_reading("Those Z events", out)
         as_rntuple(out, long)
         compare_reading("The same as an RNTuple", long)

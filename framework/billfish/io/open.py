@@ -3,6 +3,7 @@
 import gc
 import operator
 import os
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any, Self, overload
 
@@ -17,7 +18,8 @@ from billfish.store.record import Record
 
 _BATCH_BYTES = 32 << 20
 #: Links make reference cycles, and Python, which counts objects and not bytes, would let them pile.
-_BYTES_BETWEEN_COLLECTIONS = 64 << 20
+#: The second is for readers so quick that collecting would take over a twentieth of their time.
+_BYTES_BETWEEN_COLLECTIONS = 64 << 20, 256 << 20
 #: Indexing reads so many events at a time, since their neighbours are often wanted next.
 _INDEXED_EVENTS = 100
 
@@ -28,7 +30,7 @@ class EventFile:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._indexed: tuple[range, Batch] | None = None
-        self._bytes_read = 0
+        self._bytes_read, self._next_collection = 0, 0.0
         self.name = self._reader.file.name
         self.format = self._reader.format
         #: The type of every collection that any event has.
@@ -103,9 +105,11 @@ class EventFile:
         return f"<EventFile {self.name!r} ({self.format}): {len(self)} events with {names}>"
 
     def _read(self, entries: range) -> Batch:
-        if self._bytes_read >= _BYTES_BETWEEN_COLLECTIONS:
+        start, (fewest, most) = time.thread_time(), _BYTES_BETWEEN_COLLECTIONS
+        if self._bytes_read >= (fewest if start >= self._next_collection else most):
             gc.collect()
             self._bytes_read = 0
+            self._next_collection = start + 20 * (time.thread_time() - start)
         self._bytes_read += int(self._reader.size[entries.start : entries.stop].sum())
         return self._reader.read(entries)
 

@@ -128,6 +128,20 @@ def test_one_tree_is_split_by_cuts_and_its_events_need_not_be_adjacent(tmp_path)
         bf.open(path, columns=columns | {"extra_info": ["x"]})[0].extra_info["x"]
 
 
+def test_a_row_without_an_event_number_is_refused(tmp_path):
+    columns = {"event": "n", "collections": {"A": {"extra_info": ["x"]}}}
+    for text, cause in (("n,x\n1,2\n,3\n", "no value in row 1"), ("n;x\n1;2\n", "by commas")):
+        (tmp_path / "t.csv").write_text(text)
+        with pytest.raises(bf.BillfishError, match=cause):
+            bf.open(tmp_path / "t.csv", columns=columns)
+
+
+def test_a_collection_can_be_required(tmp_path):
+    columns = {"event": "evt", "collections": {"A": {"cut": "x > 9", "never_empty": True}}}
+    with pytest.raises(bf.BillfishError, match="no row that passes 'x > 9' for A"):
+        bf.open(flat(tmp_path / "t.root", t=[1, 2]), columns=columns)
+
+
 def test_links_follow_a_cut(jagged):
     jets = {"cut": "el_iso > 1", "columns": {"px": "el_iso"}}
     vertices = {"type": "Vertex", "columns": {"x": "el_iso"}, "links": {"jet": {"to": "Jets"}}}

@@ -149,6 +149,27 @@ def test_fcc_events_have_sane_physics(shared, tmp_path):
     assert np.mean(tags[5]) > 0.7 > 0.1 > np.mean(tags[1])
 
 
+def test_the_tracks_of_true_k0s_decays_give_its_mass(shared):
+    def four_momentum(track, point, field):
+        # The direction of the helix where it passes the decay point.
+        shift = 1 / track.omega - track.d0
+        x, y = point[0] - shift * np.sin(track.phi), point[1] + shift * np.cos(track.phi)
+        phi = np.arctan2(y, x) - np.sign(track.omega) * np.pi / 2
+        p = 2.99792458e-4 * field / abs(track.omega)
+        p *= np.array([np.cos(phi), np.sin(phi), track.tan_lambda])
+        return np.append(p, np.sqrt(p @ p + 0.13957**2))
+
+    file, masses = bf.open(shared / "data/edm4hep/test_FCC_Winter2023.root"), []
+    for event in file:
+        tracks = {k.target: k.source.tracks[0] for k in event["TruthLinks"] if k.source.tracks}
+        for pions in (each.daughters for each in event["MCParticles"] if each.pdg == 310):
+            if len(pions) == 2 and all(pion in tracks for pion in pions):
+                total = sum(four_momentum(tracks[p], p.vertex, file.magnetic_field) for p in pions)
+                masses.append(np.sqrt(total[3] ** 2 - total[:3] @ total[:3]))
+    assert len(masses) > 50
+    assert np.median(masses) == pytest.approx(0.4976, abs=0.001)
+
+
 def test_tracks_without_covariances_say_what_can_still_run(shared, tmp_path):
     with pytest.raises(bf.BillfishError, match="none has an error on phi, .*still runs: JetFinder"):
         bf.run("flavour-tag", shared / "data/delphes/uproot-issue513.root", tmp_path / "out.root")

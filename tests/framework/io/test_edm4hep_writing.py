@@ -6,12 +6,14 @@ import pytest
 import uproot
 from numpy.testing import assert_allclose
 from support import edm4hep_files as files
+from support.content import write_events
 from support.jobs import table
 
 import billfish as bf
 from billfish.io.edm4hep.dialect import Dialect
 from billfish.io.edm4hep.trees.branch import taken_from, vector_branch
 from billfish.io.formats import provenance_of
+from billfish.store.jagged import Jagged
 
 REAL = ["test_FCC_Winter2023", "p8_ee_WW_ecm240_edm4hep", "edm4hep_example_rntuple"]
 
@@ -122,6 +124,20 @@ def test_unlike_inputs_are_refused(tmp_path, converted):
         with pytest.raises(bf.BillfishError, match=f"cannot share an EDM4hep output.*{cause}"):
             bf.run({"processors": []}, [converted, other], tmp_path / "out.edm4hep.root")
         assert not list(tmp_path.glob("out*"))
+
+
+def test_parameters_survive_conversion(tmp_path):
+    given = {"n": [1, -2], "x": [0.5], "precise": [0.1], "words": ["é", "x" * 300]}
+    parameters = {
+        key: Jagged(np.array([0, 0, len(values)]), np.array(values, object))
+        for key, values in given.items()
+    }
+    jets = bf.Collection(bf.Particle, [0, 1, 2], parameters={"Algorithm": ["Durham"]})
+    batch = bf.Batch([7, 8], {"Jets": jets}, parameters=parameters, weight=[0, 2], experiment=3)
+    first, second = bf.open(write_events(tmp_path / "out.edm4hep.root", [batch]))
+    assert {key: second.parameters[key] for key in given} == given
+    assert (first.weight, second.weight, second.event, second.experiment) == (0, 2, 8, 3)
+    assert dict(first.batch["Jets"].parameters) == {"Algorithm": ["Durham"]}
 
 
 def test_a_job_without_events_writes_a_readable_file(tmp_path, converted):

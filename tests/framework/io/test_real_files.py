@@ -72,5 +72,5 @@ def test_a_copy_has_the_same_content(shared, tmp_path, name):
 
 
 def test_a_root_file_without_events_is_named_as_such(shared):
-    with pytest.raises(bf.BillfishError, match="holds no table, not events"):
+    with pytest.raises(bf.BillfishError, match="holds no table, and no events"):
         bf.open(shared / "data/weights/ild-histograms/d0prob_zpole.root")

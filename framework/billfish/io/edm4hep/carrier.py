@@ -25,7 +25,7 @@ class Carrier:
     """An input is copied when the job has finished with it, so whole baskets can stay packed."""
 
     def __init__(self, part: Part, directory: Any, events: TreeWriter) -> None:
-        self.first = self._source = Source(part["source"][1])
+        self.first = self._source = Source(*part["source"][1:])
         self.dialect = self.first.dialect()
         self.listed = {each.name: each for each in self.first.listed(self.dialect)}
         self._directory, self._events = directory, events
@@ -39,7 +39,7 @@ class Carrier:
     def add(self, part: Part, own_names: Iterable[str]) -> None:
         if part["source"][0] != self._number:
             self.copy(own_names)
-            self._number, self._source = part["source"][0], Source(part["source"][1])
+            self._number, self._source = part["source"][0], Source(*part["source"][1:])
             self._require_alike()
         self._entries.append(part["entry"])
         if not self._branches:

@@ -73,7 +73,7 @@ class _Encoding:
         part: Part = {
             "events": len(batch),
             "input": batch.file.name,
-            "source": origin and [batch.file.index, str(origin.survey.file.path)],
+            "source": origin and [batch.file.index, batch.file.name, origin.survey.table.n_rows],
             "entry": batch.entry,
             "dropped": sorted(self._dropped),
             "header": self._header(),

@@ -28,9 +28,11 @@ _CPP_NAMES = {
 
 
 class Source:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, n_events: int) -> None:
         self.file = RootFile(InputPath(path))
         self.table = self.file.table(EVENTS)
+        # A salvaged file ends early.
+        self.table.n_rows = n_events
         self.layout = Layout(self.table)
         self.survey = Survey(self.file, self.layout)
         self._stored = self.file.stored(EVENTS)

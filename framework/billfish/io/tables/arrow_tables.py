@@ -90,6 +90,8 @@ class CsvTable(Table):
             self._columns = dict(zip(map(str.strip, rows.column_names), rows.columns, strict=True))
         except ValueError as error:
             raise BillfishError(f"{path}: cannot be read as CSV: {error!s:.200}") from None
+        if rows.num_columns == 1 and set(rows.column_names[0]) & set(";\t"):
+            raise BillfishError(f"{path}:1: separate columns by commas, not semicolons or tabs.")
         if len(self._columns) < rows.num_columns:
             raise BillfishError(f"{path}:1: two columns have the same name.")
         super().__init__(path, "", rows.num_rows, self._columns)

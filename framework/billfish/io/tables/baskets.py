@@ -3,6 +3,7 @@
 import struct
 from typing import Any
 
+import cramjam
 import deflate
 import numpy as np
 import uproot
@@ -52,10 +53,14 @@ def _unpacked(record: Any) -> tuple[np.ndarray, np.ndarray | None]:
     check_size(size)
     content = raw[key_size:]
     if len(content) != size:
-        packed = content[:_BLOCK_HEADER].tobytes()
-        if packed[:2] == b"ZL" and int.from_bytes(packed[6:], "little") == size:
-            # libdeflate is twice as quick as zlib, which most files are packed with.
-            content = np.frombuffer(deflate.zlib_decompress(content[_BLOCK_HEADER:], size), "u1")
+        header, packed = content[:_BLOCK_HEADER].tobytes(), content[_BLOCK_HEADER:]
+        # One block of the usual kinds goes quicker without uproot: libdeflate halves zlib's time.
+        algorithm = header[:2] if int.from_bytes(header[6:], "little") == size else None
+        if algorithm == b"ZL":
+            content = np.frombuffer(deflate.zlib_decompress(packed, size), np.uint8)
+        elif algorithm == b"ZS":
+            content = np.empty(size, np.uint8)
+            content = content[: cramjam.zstd.decompress_into(packed, content)]
         else:
             cursor = uproot.source.cursor.Cursor(record.start + key_size)
             content = uproot.compression.decompress(record, cursor, {}, len(content), size).raw_data

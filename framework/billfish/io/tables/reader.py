@@ -185,7 +185,10 @@ class TablesReader(Reader):
         found[2] = rows.rows
         for position, each in enumerate(formulas.values()):
             if each:
-                found[position] = whole_numbers(each, rows.evaluate(each))
+                values = rows.evaluate(each)
+                if (missing := values != values).any():
+                    raise each.error(f"has no value in row {missing.argmax()}, counted from 0.")
+                found[position] = whole_numbers(each, values)
         table.release()
         return found
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from uproot.interpretation.numerical import AsDtype
 from billfish.io.input_path import InputPath
 from billfish.io.root import container
 from billfish.io.tables.baskets import entries_of, is_free, without_headers
+from billfish.io.tables.containers import entry_value
 from billfish.io.tables.rntuple import RNTuple
 from billfish.io.tables.table import Reopened, Table, check_size
 from billfish.io.tables.values import Values, from_awkward
@@ -98,10 +100,16 @@ class Tree(Table):
         return sum(self.leaves[name].member("fTotBytes") for name in branches)
 
     def plain(self, branch: str, rows: range) -> list[Any]:
-        if not rows:
-            return []
-        entries = {"entry_start": rows.start, "entry_stop": rows.stop}
-        return _listed(self.leaves[branch].array(library="np", array_cache=None, **entries))
+        leaf, bounds, found = self.leaves[branch], self.bounds(branch).tolist(), []
+        if _is_plain(leaf.interpretation):
+            return super().plain(branch, rows)
+        # uproot would build the objects of whole baskets, however few rows are wanted.
+        for number, (start, stop) in enumerate(pairwise(bounds)):
+            if mine := range(max(rows.start, start) - start, min(rows.stop, stop) - start):
+                entries, kind = entries_of(leaf, number, stop - start), leaf.typename
+                data, offsets = entries.values.tobytes(), entries.offsets.tolist()
+                found += [entry_value(kind, data[offsets[n] : offsets[n + 1]]) for n in mine]
+        return found
 
     def _unpack(self, branch: str, piece: int) -> Values:
         leaf, (start, stop) = self.leaves[branch], self.bounds(branch)[piece : piece + 2].tolist()
@@ -128,11 +136,6 @@ class Tree(Table):
         if isinstance(kind, AsDtype):
             return self._numbers(branch, b"", kind)
         return Jagged(np.zeros(1, np.int64), self._numbers(branch, b"", kind.content))
-
-
-def _listed(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return [_listed(each) for each in value] if isinstance(value, list) else value
 
 
 def _is_plain(kind: Any) -> bool:

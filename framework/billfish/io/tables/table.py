@@ -79,11 +79,12 @@ class Table(ABC):
         with self.explained(f"the branch {branch!r}"):
             bounds = self.bounds(branch)
         if isinstance(rows, range):
-            first, last = np.searchsorted(bounds, [rows[0], rows[-1]], "right") - 1
+            first, last = bounds.searchsorted([rows[0], rows[-1]], "right").tolist()
             parts = []
-            for number, piece in self._held(branch, bounds, range(first, last + 1)).items():
-                start, stop = np.clip([rows.start, rows.stop] - bounds[number], 0, len(piece))
-                parts.append(cut_out(piece, start, stop))
+            for number, piece in self._held(branch, bounds, range(first - 1, last)).items():
+                start = bounds.item(number)
+                stop = min(rows.stop - start, len(piece))
+                parts.append(cut_out(piece, max(rows.start - start, 0), stop))
             return joined(parts)
         numbers = np.searchsorted(bounds, rows, "right") - 1
         pieces = self._held(branch, bounds, np.unique(numbers).tolist())
@@ -163,12 +164,13 @@ class NoEvents(BillfishError):
 
     def __init__(self, file: TableFile) -> None:
         names = ", ".join(file.table_names[:12])
-        held = f"flat tables ({names})" if names else "a table" if file.table_names else "no table"
         remedy = "to make a file that a job can read, set `format: events`, or " * bool(file.header)
-        super().__init__(
-            f"{file.path}: this file holds {held}, not events; {remedy}say how branches make "
-            "events with a column map, under the steering key columns."
+        cause = (
+            f"holds {f'flat tables ({names})' if names else 'a table'}, not events; {remedy}say "
+            "how branches make events with a column map, under the steering key columns"
         )
+        held = cause if file.table_names else "holds no table, and no events"
+        super().__init__(f"{file.path}: this file {held}.")
         self.file = file
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -23,6 +23,8 @@ def as_lists(values: Values) -> Jagged:
 
 
 def cut_out(values: Any, start: int, stop: int) -> Any:
+    if start == 0 and stop == len(values):
+        return values
     if not isinstance(values, Jagged):
         return values[start:stop]
     offsets = values.offsets[start : stop + 1]

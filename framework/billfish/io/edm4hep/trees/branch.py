@@ -18,8 +18,8 @@ COUNTER, MEMBER = 4, 41
 NO_FEATURES = bytes.fromhex("4000000700001aa12f1000")
 _VECTOR_VERSION = 6
 _ZSTD_LEVEL_1 = 501
-#: ROOT's bits kBranchAny and kDoNotUseBufferMap, and for a split object kBranchObject.
-_BITS, _SPLIT_BIT = 0x500000, 0x20000
+#: ROOT's bits for entries without pointers (kDoNotUseBufferMap), and for a split object.
+_PLAIN_BIT, _SPLIT_BIT = 1 << 22, 1 << 17
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Branch:
     entry_offset_len: int = 1000
     #: Values for each object, bytes of each, and whether they are unsigned.
     leaf: tuple[int, int, bool] | None = (1, 0, False)
+    bits: int = _PLAIN_BIT
     children: list["Branch"] = field(default_factory=list)
     #: For a counter, the largest count.
     maximum: int = 0
@@ -104,7 +105,7 @@ class Branch:
 
     def _write_base(self, out: Buffer, entries: int, counter: "Branch | None") -> None:
         baskets, room = self.baskets, max(len(self.baskets) + 1, 10)
-        out.named(self.name, self.title, _BITS | _SPLIT_BIT * bool(self.children))
+        out.named(self.name, self.title, self.bits)
         with out.frame(2):
             out.pack("hh", 0, 1001)
         filled = sum(basket.entries for basket in baskets)
@@ -146,6 +147,7 @@ def taken_from(stored: Any) -> Branch:
         entry_offset_len=of("fEntryOffsetLen"),
         leaf=(leaf[0], leaf[1], leaf[2]) if leaf else None,
         children=[taken_from(child) for child in stored.branches],
+        bits=of("@fBits") & (_PLAIN_BIT | _SPLIT_BIT),
         maximum=of("fMaximum"),
     )
 
@@ -156,6 +158,7 @@ def vector_branch(name: str, element: str, structs: Structs) -> Branch:
     branch = Branch(name, name, vector, cpp.checksum(vector), _VECTOR_VERSION, split_level=99)
     if element in structs:
         branch.title, branch.type, branch.clones_name = f"{name}_", COUNTER, element
+        branch.bits |= _SPLIT_BIT
         for path, child in _members(structs[element], structs, "", 0):
             child.title = f"{child.title}[{name}_]"
             child.name, child.type, child.parent_name = f"{name}.{path}", MEMBER, element
@@ -166,6 +169,7 @@ def vector_branch(name: str, element: str, structs: Structs) -> Branch:
 def object_branch(name: str, struct: Struct) -> Branch:
     """The branch of one struct without others inside."""
     branch = Branch(name, name, struct.name, struct.checksum, struct.version, id=-2, split_level=99)
+    branch.bits |= _SPLIT_BIT
     for _, child in _members(struct, {}, "", 0):
         child.parent_name = struct.name
         child.entry_offset_len *= child.streamer_type == cpp.CONTAINER_CODE

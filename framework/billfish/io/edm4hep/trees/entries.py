@@ -9,6 +9,7 @@ import numpy as np
 from billfish.io.edm4hep.trees.branch import COUNTER, MEMBER, Branch
 from billfish.io.edm4hep.trees.buffer import framed, text
 from billfish.io.edm4hep.trees.structs import ARRAY_CODE, CONTAINER_CODE, NUMBERS, element_of
+from billfish.io.tables.containers import entry_value
 from billfish.store.jagged import Jagged, offsets_from_counts
 
 _DTYPE_OF_CODE = dict(NUMBERS.values())
@@ -70,14 +71,7 @@ def objects_in(branch: Branch, data: bytes) -> list[Any]:
     """The reverse of `of_objects`, for a member."""
     if branch.streamer_type != CONTAINER_CODE:
         return np.frombuffer(data, _member_dtype(branch)).tolist()
-    found, position = [], 6
-    while position < len(data):
-        size, position = data[position], position + 1
-        if size == 255:
-            size, position = int.from_bytes(data[position : position + 4]), position + 4
-        found.append(data[position : position + size].decode(errors="surrogateescape"))
-        position += size
-    return found
+    return entry_value("std::string[]", data)
 
 
 def of_bytes(entries: Sequence[bytes]) -> Jagged:
