@@ -54,6 +54,9 @@ class Hypotheses:
             records["pdg"] = species.pdg * np.sign(self._momenta[rows, 3] * species.charge)
         else:
             records["pdg"] = self.particles["pdg"][rows]
+            # Particle flow gives the errors of the particle rather than of its cluster.
+            if (lacking := ~(records["covariance"][:, 9] > 0)).any():
+                records["covariance"][lacking] = self.particles["covariance"][rows[lacking]]
 
     def _note_tracks(self, particles: np.ndarray) -> None:
         tracks, rows = self.track.target, self.track.rows[particles]
