@@ -1,12 +1,15 @@
-description: Jets, selected tracks and the collision point, which every vertex finder starts from.
+description: Isolated leptons and photons, jets, selected tracks and the collision point.
 
 processors:
+  - type: IsolatedParticles
+    name: Isolation
   - type: JetFinder
     name: Jets
+    without: [Isolated]
     njets: 2
   - type: TrackSelector
     name: Tracks
-    min_hits: {vertex: 3, forward: 3, tracker: 20}
+    min_hits: {}
   - type: IPFit
   - type: V0Removal
   - type: TrackSelector
@@ -26,3 +29,6 @@ tables:
     collection: Jets
     columns: {jet: index, px: px, py: py, pz: pz, energy: energy, cos_theta: cos_theta}
   events: {}
+  isolated:
+    collection: Isolated
+    columns: {pdg: extraInfo(IsolatedPDG), charge: charge, px: px, py: py, pz: pz, energy: energy}

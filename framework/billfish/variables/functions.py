@@ -205,6 +205,18 @@ def _average_in_list(scope: Scope, collection: str, x: Node) -> np.ndarray:
     return _over_list(np.add, scope, collection, x) / _count_in_list(scope, collection)
 
 
+def _mass_of_list(scope: Scope, collection: str, sqrt_s: Node | None = None) -> np.ndarray:
+    """Of the objects' sum, or of what recoils against it. Negative where its square is."""
+    objects = scope.batch[collection]
+    px, py, pz, energy = (
+        scope.spread(_reduced(np.add, objects[name], objects.counts)) for name in FOUR_MOMENTUM
+    )
+    if sqrt_s is not None:
+        energy = numbers(scope, sqrt_s) - energy
+    square = energy**2 - px**2 - py**2 - pz**2
+    return np.sign(square) * np.sqrt(abs(square))
+
+
 def _value_in_list(scope: Scope, collection: str, i: int, x: Node) -> np.ndarray:
     return scope.spread(through(scope, _members(scope, collection).nth(i), x))
 
@@ -219,4 +231,6 @@ add_functions(
     maxValueInList=partial(_over_list, np.maximum),
     averageValueInList=_average_in_list,
     valueInList=_value_in_list,
+    invMassInList=lambda scope, collection: _mass_of_list(scope, collection),
+    recoilMassOfList=lambda scope, collection, sqrt_s: _mass_of_list(scope, collection, sqrt_s),
 )

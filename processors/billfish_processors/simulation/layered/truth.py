@@ -42,7 +42,7 @@ def prompt_electrons(truth: np.ndarray, offsets: np.ndarray, origin: np.ndarray)
 
 def count_jets(truth: np.ndarray, offsets: np.ndarray, origin: np.ndarray) -> np.ndarray:
     """Each event's anti-kT jets of stable particles but neutrinos, muons and prompt electrons."""
-    from billfish_processors.jets.clustering import anti_kt_jets
+    from billfish_processors.jets.anti_kt import anti_kt_jets
 
     keep = (truth["status"] == STABLE) & ~np.isin(abs(truth["pdg"]), (MUON, *NEUTRINOS))
     keep &= origin != Origin.PROMPT_ELECTRON

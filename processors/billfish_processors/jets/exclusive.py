@@ -1,0 +1,202 @@
+"""Exclusive clustering, with or without beam jets.
+
+Every measure has the form d_ij = min(w_i, w_j) g_ij, with g a squared distance between points. So
+the closest pair is always some cluster and its nearest point (Cacciari and Salam, hep-ph/0512210),
+and the time goes with the square of the number of particles.
+
+| Measure | w | g | Distance to the beam |
+| Durham | E² | 2 (1 - cos θ_ij) | 2 α² E² (1 - |cos θ|) |
+| Valencia | E^2β | 2 (1 - cos θ_ij) / R² | E^2β sin^2γ θ |
+| kT | pT² | (Δy² + Δφ²) / R² | pT² |
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from billfish.kernels import inline_kernel, kernel
+
+DURHAM, VALENCIA, KT = range(3)
+#: The jet of a particle that went to the beam.
+BEAM = -1
+
+# The rows of the work array, which has a column for each cluster.
+_X, _Y, _Z, _WEIGHT, _GAP, _TO_BEAM, _PX, _PY, _PZ, _E = range(10)
+#: Stands for the rapidity of a particle along the beam.
+_FAR = 1e5
+
+
+class Measure(NamedTuple):
+    kind: int
+    beam_jets: bool
+    radius: float
+    alpha: float
+    beta: float
+    gamma: float
+
+
+class Clustered(NamedTuple):
+    #: For each particle: its jet, numbered from 0 in its event and in no set order, or BEAM.
+    jet: np.ndarray
+    #: For each event: its number of jets, and in column n the y at which n + 2 become n + 1.
+    njets: np.ndarray
+    y: np.ndarray
+
+
+@kernel
+def cluster_events(
+    momenta: np.ndarray,
+    offsets: np.ndarray,
+    measure: Measure,
+    njets: int,
+    y_cut: float,
+    out: Clustered,
+) -> None:
+    """The jets are what is left at `njets`, or before the first step beyond `y_cut`."""
+    most = 0
+    for event in range(len(offsets) - 1):
+        most = max(most, offsets[event + 1] - offsets[event])
+    work = np.empty((_E + 1, most))
+    nearest = np.empty(most, np.int64)
+    # The particles of a cluster are a linked list.
+    head, following = np.empty(most, np.int64), np.empty(most, np.int64)
+    period = 2 * np.pi if measure.kind == KT else np.inf
+    for event in range(len(offsets) - 1):
+        start, count = offsets[event], offsets[event + 1] - offsets[event]
+        visible = 0.0
+        for i in range(count):
+            for axis in range(4):
+                work[_PX + axis, i] = momenta[start + i, axis]
+            visible += work[_E, i]
+            _describe(work, i, measure)
+            _enter(work, nearest, i, period)
+            head[i], following[i], out.jet[start + i] = i, -1, BEAM
+        scale = abs(visible) ** (2 * measure.beta) if measure.kind == VALENCIA else visible**2
+        is_open = True
+        while count > 0:
+            i, j, distance = _closest(work, nearest, count, measure.radius)
+            y = distance / scale if scale > 0 else 0.0
+            if is_open and (count <= njets or y > y_cut):
+                is_open, out.njets[event] = False, count
+                for jet in range(count):
+                    member = head[jet]
+                    while member >= 0:
+                        out.jet[start + member], member = jet, following[member]
+            if count == 1:
+                break
+            if count - 2 < out.y.shape[1]:
+                out.y[event, count - 2] = y
+            count -= 1
+            _step(work, nearest, head, following, count, i, j, measure, period)
+
+
+@kernel
+def _describe(work: np.ndarray, i: int, measure: Measure) -> None:
+    """A cluster's point, weight and distance to the beam, from its four-momentum."""
+    px, py, pz, energy = work[_PX, i], work[_PY, i], work[_PZ, i], work[_E, i]
+    pt2 = px * px + py * py
+    if measure.kind == KT:
+        # An energy below the momentum counts as no mass.
+        transverse2 = max(pt2, (energy + pz) * (energy - pz))
+        size = np.log((energy + abs(pz)) ** 2 / transverse2) / 2
+        x, y, z = np.arctan2(py, px), np.copysign(size if abs(size) < _FAR else _FAR, pz), 0.0
+        weight, to_beam = pt2, pt2
+    else:
+        p = np.sqrt(pt2 + pz * pz)
+        x, y, z = (px / p, py / p, pz / p) if p > 0 else (0.0, 0.0, 1.0)
+        weight = energy * energy
+        to_beam = 2 * measure.alpha**2 * weight * (1 - abs(z))
+        if measure.kind == VALENCIA:
+            weight = weight**measure.beta
+            to_beam = weight * (x * x + y * y) ** measure.gamma
+    work[_X, i], work[_Y, i], work[_Z, i], work[_WEIGHT, i] = x, y, z, weight
+    work[_TO_BEAM, i] = to_beam if measure.beam_jets else np.inf
+
+
+@inline_kernel
+def _gap(work: np.ndarray, i: int, j: int, period: float) -> float:
+    across = abs(work[_X, i] - work[_X, j])
+    across = min(across, period - across)
+    return across**2 + (work[_Y, i] - work[_Y, j]) ** 2 + (work[_Z, i] - work[_Z, j]) ** 2
+
+
+@kernel
+def _enter(work: np.ndarray, nearest: np.ndarray, new: int, period: float) -> None:
+    """Compare a cluster with all before it."""
+    least, best = np.inf, new
+    for other in range(new):
+        gap = _gap(work, new, other, period)
+        if gap < least:
+            least, best = gap, other
+        if gap < work[_GAP, other]:
+            work[_GAP, other], nearest[other] = gap, new
+    work[_GAP, new], nearest[new] = least, best
+
+
+@kernel
+def _look_around(work: np.ndarray, nearest: np.ndarray, count: int, i: int, period: float) -> None:
+    least, best = np.inf, i
+    for other in range(count):
+        gap = _gap(work, i, other, period)
+        if gap < least and other != i:
+            least, best = gap, other
+    work[_GAP, i], nearest[i] = least, best
+
+
+@kernel
+def _closest(
+    work: np.ndarray, nearest: np.ndarray, count: int, radius: float
+) -> tuple[int, int, float]:
+    """The pair to join, lower first, or BEAM and a cluster; and their distance."""
+    least, best, least_to_beam, first_to_beam = np.inf, 0, np.inf, 0
+    for i in range(count):
+        distance = work[_WEIGHT, i] * work[_GAP, i]
+        if distance < least:
+            least, best = distance, i
+        if work[_TO_BEAM, i] < least_to_beam:
+            least_to_beam, first_to_beam = work[_TO_BEAM, i], i
+    least /= radius**2
+    if least_to_beam < least:
+        return BEAM, first_to_beam, least_to_beam
+    return min(best, nearest[best]), max(best, nearest[best]), least
+
+
+@kernel
+def _step(
+    work: np.ndarray,
+    nearest: np.ndarray,
+    head: np.ndarray,
+    following: np.ndarray,
+    count: int,
+    kept: int,
+    gone: int,
+    measure: Measure,
+    period: float,
+) -> None:
+    """Add `gone` to `kept` or to the beam. The last cluster takes its place, and `count` remain."""
+    if kept != BEAM:
+        for axis in range(_PX, _E + 1):
+            work[axis, kept] += work[axis, gone]
+        _describe(work, kept, measure)
+        tail = head[gone]
+        while following[tail] >= 0:
+            tail = following[tail]
+        following[tail], head[kept] = head[kept], head[gone]
+    for row in range(_E + 1):
+        work[row, gone] = work[row, count]
+    nearest[gone], head[gone] = nearest[count], head[count]
+    least, best = np.inf, kept
+    for other in range(count):
+        if other == kept:
+            continue
+        gap = np.inf if kept == BEAM else _gap(work, kept, other, period)
+        if gap < least:
+            least, best = gap, other
+        if gap <= work[_GAP, other]:
+            work[_GAP, other], nearest[other] = gap, kept
+        elif nearest[other] == kept or nearest[other] == gone:
+            _look_around(work, nearest, count, other, period)
+        elif nearest[other] == count:
+            nearest[other] = gone
+    if kept != BEAM:
+        work[_GAP, kept], nearest[kept] = least, best
