@@ -101,7 +101,7 @@ class Sample:
                 if weight <= 0:
                     raise BillfishError(
                         f"{where} needs every class, but the {self.count(held_out)} {label} rows "
-                        f"hold no {name!r} of positive weight."
+                        f"hold no {name!r} of positive weight. Give more events of that class."
                     )
         for name in self.parts[0].columns:
             self._check_feature(name, where, optional is None or name in optional)

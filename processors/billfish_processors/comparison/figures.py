@@ -70,7 +70,7 @@ def efficiencies(outcomes: Sequence[Outcome]) -> tuple[Efficiencies, Efficiencie
 
     values, statistical = bootstrap(means_and_differences, len(numbers), _RESAMPLINGS)
     each = of_trainings(np.arange(len(numbers)))
-    # Of one training, not of their mean: a user gets one, and a mean hides no bad luck in the sample.
+    # That of one training, not of their mean, since a user gets one.
     seed = each.std(axis=1, ddof=1)
     return (
         Efficiencies(values[0], statistical[0], seed),
@@ -99,7 +99,7 @@ class _Ranked:
 
 
 def resolution(misses: np.ndarray) -> tuple[float, float]:
-    """What 68.3% of tracks miss by less than, and its error from the binomial error of that share."""
+    """What 68.3% of tracks miss by less than, and its error from that share's binomial one."""
     if len(misses) < _FEWEST_TRACKS:
         return np.nan, np.nan
     step = np.sqrt(_WITHIN_ONE_SIGMA * (1 - _WITHIN_ONE_SIGMA) / len(misses))

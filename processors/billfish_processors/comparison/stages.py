@@ -51,6 +51,8 @@ class Arm:
 
     def check(self) -> None:
         """Show a mistake in the overrides before any event is generated."""
+        if any(each.startswith("Detector.card=") for each in self.setup.overrides):
+            raise bf.BillfishError("--set Detector.card: give the cards as arguments.")
         load_job(self._tagging(), self._job_overrides())
         load_recipe(NETS, self.setup.of(*STEPS))
 
@@ -87,7 +89,7 @@ class Arm:
             with contextlib.redirect_stderr(io.StringIO()):
                 nets = train(NETS, [self.file("train.root")], overrides)
         except bf.BillfishError as error:
-            raise bf.BillfishError(f"{self.card}: {error} Try more --train-events.") from None
+            raise bf.BillfishError(f"{self.card}: {error} See --train-events.") from None
         # FlavourTag computes its inputs with the tails that its nets bring.
         tails = Weightfile.load(self.file("calibration.weights")).tables
         nets.tables.update({name: tails[name] for name in ("resolution_rphi", "resolution_z")})

@@ -157,7 +157,9 @@ def _setup_section(
         f"judged on. Each has its own random numbers in the detector and its {trainings} "
         f"trainings. Settings: {', '.join(setup.overrides) or 'Z decays, and all defaults'}."
     )
-    return Section("Cards", [method, Table("Cards and hit cuts", rows), *notes], {"cards": rows})
+    return Section(
+        "Cards", [method, Table("As the cards have them", rows), *notes], {"cards": rows}
+    )
 
 
 def _card_row(arm: Arm, tag: str) -> Row:

@@ -61,7 +61,7 @@ def train(
             result = trainer(files, seed=keys.seed, **given)
         else:
             result = _train_declared(loaded, (recipe, set), files, scratch, workers)
-        if cards := cards_behind(provenance_of(path) for path, _ in files):
+        if cards := cards_behind(_provenance(path) for path, _ in files):
             origin["detectors"] = cards
     for weightfile in by_payload(loaded, result).values():
         weightfile.training |= {"recipe": Path(recipe).name, "seed": keys.seed, **origin}
@@ -78,6 +78,14 @@ def by_payload(recipe: Recipe, result: Any) -> dict[str, Weightfile]:
         wanted = f"a dict of Weightfiles for {', '.join(names)}" if names[1:] else "a Weightfile"
         raise recipe.root.place_of("trainer").error(f"the trainer must return {wanted}.")
     return {name: found[name] for name in names}
+
+
+def _provenance(path: Path) -> dict[str, Any]:
+    try:
+        return provenance_of(path)
+    except BillfishError:
+        # A trainer may read formats that billfish does not.
+        return {}
 
 
 def _default_value(recipe: Recipe) -> int | None:

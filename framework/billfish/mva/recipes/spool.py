@@ -147,12 +147,10 @@ def _table_batches(path: Path, table: str | None) -> Iterator[tuple[Batch, Colle
     if table is None or not is_root_file(InputPath(path)):
         return
     with uproot.open({path: None}, array_cache=None) as file:
-        if PAGES in file:
+        if PAGES in file or table not in file:
             return
-        if table not in file or "entry" not in file[table].keys():  # noqa: SIM118
-            raise BillfishError(
-                f"it holds neither events nor a table {table!r} with entry numbers."
-            )
+        if "entry" not in file[table].keys():  # noqa: SIM118
+            raise BillfishError(f"its table {table!r} has no entry numbers.")
         tree: Any = file[table]
         for start in range(0, max(tree.num_entries, 1), 100_000):
             columns = tree.arrays(entry_start=start, entry_stop=start + 100_000, library="np")
