@@ -35,7 +35,7 @@ def test_independent_cuts_share_the_loss_equally():
 
 
 def test_fixed_limits_are_inclusive_and_missing_values_fail():
-    model = trained(bits={2: {"x": [0, 1], "y": [None, 3]}, 3: {"z": [-1, None]}})
+    model = trained(bits={2: {"x": [0, 1], "y": [None, 3]}, 3: {"z": [-1, None]}}, efficiency=0.2)
     assert masks(model, x=[0, 1, 1.001, np.nan], z=[-1, -2, np.nan, 1e9]) == [0, 8, 12, 4]
 
 
@@ -51,3 +51,8 @@ def test_each_cell_has_its_own_cuts_and_a_row_without_a_cell_has_the_common_ones
 def test_an_unknown_variable_is_refused():
     with pytest.raises(BillfishError, match="no variable 'w'"):
         trained(bits={0: {"w": "low"}})
+
+
+def test_an_efficiency_that_the_fixed_limits_rule_out_is_refused():
+    with pytest.raises(BillfishError, match=r"alone leave (49|50)\.\d% of the signal"):
+        trained(bits={0: {"x": [0, None], "y": "low"}}, efficiency=0.6)

@@ -58,12 +58,20 @@ class Cuts(Step):
             raise BillfishError(f"its grid has {size:,} cells, above the limit of {_MAX_CELLS:,}.")
         training, (held_out, weights) = self._signal(sample, False), self._signal(sample, True)
         spreads = self._spreads(*training, size)
+
+        def kept(loss: float) -> float:
+            passed = self.apply(self._tuned(spreads, loss), held_out)[0] == 0
+            return float(np.average(passed, weights=weights))
+
+        if kept(0.0) < self.efficiency:
+            raise BillfishError(
+                f"fixed limits and missing values alone leave {kept(0.0):.1%} of the signal, less "
+                f"than its efficiency of {self.efficiency:.1%}."
+            )
         low, high = 0.0, 1.0
         for _ in range(_BISECTIONS):
             loss = (low + high) / 2
-            passed = self.apply(self._tuned(spreads, loss), held_out)[0] == 0
-            is_enough = np.average(passed, weights=weights) >= self.efficiency
-            low, high = (loss, high) if is_enough else (low, loss)
+            low, high = (loss, high) if kept(loss) >= self.efficiency else (low, loss)
         return self._tuned(spreads, low)
 
     def apply(self, learnt: Learnt, columns: Columns) -> list[np.ndarray]:
