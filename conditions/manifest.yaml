@@ -1,5 +1,16 @@
 format: 1
 globaltags:
+- name: atlas
+  state: published
+  description: Electron identification, trained on billfish's own fast simulation.
+  digest: ce9d18e1820d35b77f6c450cc9d8f96ca233d9f5fe3760c190507f654c5f8b7c
+  payloads:
+  - {name: electron-adaboost, valid: '0,0,-1,-1', revision: 1, checksum: 73797e2f8543b147fb6cadac2fdc289dc6998b4d79cc75c6887480ab6cead816}
+  - {name: electron-cuts, valid: '0,0,-1,-1', revision: 1, checksum: b06accab5b852b88f7eb8ad9f4eef9c8d4182d5471b5865e2396f4a9f0f97ab2}
+  - {name: electron-likelihood, valid: '0,0,-1,-1', revision: 1, checksum: 7cfc5369542f07e925f9ac8484884b504547bf356c612024439baea30ed964c2}
+  - {name: electron-trees, valid: '0,0,-1,-1', revision: 1, checksum: ab40a6b096473ee3a83946a1602ae5c83d79ee7f03f7736f546a7fa4116780cb}
+  - {name: electron-trees-isolated, valid: '0,0,-1,-1', revision: 1, checksum: 1b06a5681333682e350ec25328febf38ab0eb6e185095cb071301cd91fa3d6b6}
+  - {name: electron-trees-soft, valid: '0,0,-1,-1', revision: 1, checksum: 23628f54f099e169b398e6160d26c967f1e0614c0f73ce15ce97fffd2d042663}
 - name: belle2
   state: published
   description: Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.

@@ -4,7 +4,7 @@ payload: electron-cuts
 more_features:
   et: et
   # Without enough straws, as beyond their acceptance, the cut on them is passed.
-  HighThresholdFraction: ifNANgiveX(HighThresholdFraction, 1)
+  Radiation: ifNANgiveX(HighThresholdFraction, 1)
 steps:
   - type: cuts
     output: IsEM
@@ -20,4 +20,4 @@ steps:
       7: {D0: [null, 1]}
       8: {DeltaEta: [null, 0.005], DeltaPhi: [-0.02, 0.02]}
       9: {EOverP: [0.8, 2.5]}
-      10: {HighThresholdFraction: high}
+      10: {Radiation: high}

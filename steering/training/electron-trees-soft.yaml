@@ -36,4 +36,4 @@ models:
     where: 1.52 <= abs(ClusterEta) < 2.5
     classes: *classes
 steps:
-  - {type: trees, output: BDTSoft, trees: 200, leaves: 24, learning_rate: 0.08, min_leaf_rows: 60, l2: 5}
+  - {type: trees, output: BDTSoft, trees: 200, leaves: 10, learning_rate: 0.1, min_leaf_rows: 200, l2: 30}
