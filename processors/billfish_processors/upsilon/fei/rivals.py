@@ -14,7 +14,7 @@ def rival_sums(pool: Pool, tag: str) -> dict[str, np.ndarray]:
     """The values of RIVALS for each kept candidate of `tag`; 0 for a particle that is not made."""
     table, tags = pool.table, pool.lists[tag].rows
     event, sources, sign = table["event"][tags], table["sources"][tags], np.sign(table["pdg"][tags])
-    sums = {key: np.zeros(len(tags)) for key in RIVALS}
+    sums: dict[str, np.ndarray] = {key: np.zeros(len(tags)) for key in RIVALS}
     for particle in {rival.particle for rival in RIVALS.values()} & pool.lists.keys():
         rows = pool.lists[particle].rows
         offsets = np.searchsorted(table["event"][rows], np.arange(event.max(initial=0) + 2))
