@@ -12,10 +12,10 @@ class KeepRules:
     def __init__(self, rules: Sequence[str]) -> None:
         self._rules: list[tuple[bool, str]] = []
         for rule in rules:
-            verb, _, pattern = rule.strip().partition(" ")
-            if verb not in ("keep", "drop") or not pattern:
+            verb, *patterns = rule.split() or [""]
+            if verb not in ("keep", "drop") or not patterns:
                 raise BillfishError(f"{rule!r} is not a rule; write 'keep NAME' or 'drop NAME'.")
-            self._rules.append((verb == "keep", pattern.strip()))
+            self._rules += [(verb == "keep", pattern) for pattern in patterns]
 
     def keeps(self, *names: str) -> bool:
         """Whether to keep the collection that goes by these names."""

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 import billfish as bf
 from billfish.io.formats import open_writer
+from billfish.io.keep import KeepRules
 from billfish.io.root import spool
 from billfish.variables.tables import TableSpec
 
@@ -204,3 +205,8 @@ def test_running_out_of_space_gives_a_message_and_leaves_nothing(path, format, r
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
     assert os.listdir(path.parent) == []
+
+
+def test_a_keep_rule_may_name_several_collections():
+    rules = KeepRules(["drop A B*", "keep Ba"])
+    assert [rules.keeps(name) for name in ("A", "Bb", "Ba", "C")] == [False, False, True, True]
