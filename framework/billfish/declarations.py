@@ -24,6 +24,8 @@ class Port:
     needs: tuple[str, ...] = ()
     #: For a written subset: the parameter that names the collection its objects come from.
     subset_of: str | None = None
+    #: For a collection that is read: what to do if the job lacks it.
+    remedy: str = ""
 
 
 #: Annotates a parameter that names a collection to read. Use `Reads | None` if it may be unset.
@@ -45,9 +47,11 @@ def reads(
     optional: bool = False,
     sets: Mapping[str, str] | None = None,
     needs: tuple[str, ...] = (),
+    remedy: str = "",
 ) -> Any:
     """The default of a `Reads` parameter, with its object type and ExtraInfo keys."""
-    return _port(default, description, Port("reads", type, optional, sets or {}, needs))
+    port = Port("reads", type, optional, sets or {}, needs, remedy=remedy)
+    return _port(default, description, port)
 
 
 def writes(

@@ -121,7 +121,8 @@ class DataFlow:
             problem = self._absence(name, port.optional)
             if problem:
                 needs_tracks = port.type is Track and self._source and name not in self._writers
-                raise place.error(f"{label}: {problem}" + f" {WITHOUT_TRACKS}" * bool(needs_tracks))
+                remedy = WITHOUT_TRACKS if needs_tracks else port.remedy
+                raise place.error(f"{label}: {problem} {remedy}".rstrip())
         kind = self._types.get(name, Record)
         if port.type and kind is not Record and not is_kind_of(kind, port.type.__name__):
             raise place.error(

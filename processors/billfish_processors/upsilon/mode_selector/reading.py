@@ -13,6 +13,8 @@ from billfish_processors.upsilon.dstar_veto import DstarVeto
 from billfish_processors.upsilon.mode_selector import names, preselection
 from billfish_processors.upsilon.mode_selector.slots import Slots, fill_slots, input_ids, taken
 
+_REMEDY = "Include the steering mode-selector-inputs first, or fei-ntuple for an ntuple."
+
 _SEEN, _WITHOUT_SLOT = "candidates", "candidates left out for a decayModeID without a slot"
 _VIOLATING = "candidates outside the training's preselection"
 _WITHOUT_CONTEXT = "representatives taken without their context"
@@ -24,8 +26,12 @@ _ENOUGH_TO_SEE_LIMITS = 2000
 class SlotReader(bf.Processor):
     """The base of the processors that see events as slots."""
 
-    bp_list: bf.Reads = bf.reads("B+:tag", bf.Particle, "The hadronic B+ candidates.")
-    b0_list: bf.Reads = bf.reads("B0:tag", bf.Particle, "The hadronic B0 candidates.")
+    bp_list: bf.Reads = bf.reads(
+        "B+:tag", bf.Particle, "The hadronic B+ candidates.", remedy=_REMEDY
+    )
+    b0_list: bf.Reads = bf.reads(
+        "B0:tag", bf.Particle, "The hadronic B0 candidates.", remedy=_REMEDY
+    )
     addDstarVetoReco: bool = bf.parameter(
         True, "Run DstarVeto with its defaults first. Say false if the candidates have its values."
     )
