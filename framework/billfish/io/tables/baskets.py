@@ -60,7 +60,7 @@ def _unpacked(record: Any) -> tuple[np.ndarray, np.ndarray | None]:
             content = np.frombuffer(deflate.zlib_decompress(packed, size), np.uint8)
         elif algorithm == b"ZS":
             content = np.empty(size, np.uint8)
-            content = content[: cramjam.zstd.decompress_into(packed, content)]
+            content = content[: cramjam.zstd.decompress_into(packed, content.data)]
         else:
             cursor = uproot.source.cursor.Cursor(record.start + key_size)
             content = uproot.compression.decompress(record, cursor, {}, len(content), size).raw_data
