@@ -14,6 +14,13 @@ def is_url(location: object) -> bool:
     return isinstance(location, str) and "://" in location
 
 
+def local_path(location: Path | str) -> Path | None:
+    """The file on this machine that a path or a file:// URL names; None for other URLs."""
+    if isinstance(location, Path):
+        return location
+    return Path(location.removeprefix("file://")) if location.startswith("file://") else None
+
+
 class InputPath:
     """A regular file or a URL, which must stay as first seen. It prints as the user gave it."""
 
@@ -28,9 +35,10 @@ class InputPath:
         #: The same from every folder.
         self.resolved = self._given if is_url(path) else os.path.realpath(path)
         if is_url(path):
-            from billfish.io import remote
+            from billfish.io.remote import RemoteInput
 
-            self.size, self.version = remote.size_and_version(self._given)
+            self._remote = RemoteInput(self._given)
+            self.size, self.version = self._remote.size, self._remote.version
             return
         with self._explained():
             status = Path(path).stat()
@@ -46,9 +54,7 @@ class InputPath:
     @contextmanager
     def open(self, buffering: int = -1) -> Iterator[IO[bytes]]:
         if is_url(self.resolved):
-            from billfish.io import remote
-
-            with remote.opened(self.resolved, self.size, self.version) as file:
+            with self._remote.open() as file:
                 yield file
             return
         with self._explained(), open(self.resolved, "rb", buffering) as file:

@@ -13,6 +13,7 @@ from billfish.conditions.resolver import Conditions
 from billfish.errors import BillfishError
 from billfish.io.base import Writer
 from billfish.io.formats import open_writer
+from billfish.io.input_path import local_path
 from billfish.io.output_path import CannotWrite, OutputPath
 from billfish.loop.course import Course
 from billfish.loop.parallel.pool import ClusterFault
@@ -41,16 +42,15 @@ class Outputs:
         #: When the journal became this job's. Until then it is an earlier job's, and stays.
         self._started: float | None = None
         self._job, self._summary, self._overwrite, self._inputs = job, summary, overwrite, inputs
-        local = [each for each in inputs if isinstance(each, Path)]
+        local = [path for each in inputs if (path := local_path(each))]
         self._protected = [*local, *job.files, *processor_files(job)]
         self._remote: Any = None
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as opened:
             if self._summary is not None:
-                if isinstance(output := self._job.output, Path) and (
-                    self._summary.resolve() == output.resolve()
-                ):
+                output = self._job.output and local_path(self._job.output)
+                if output and self._summary.resolve() == output.resolve():
                     raise BillfishError(f"{output}: the output and the summary need a name each.")
                 self._summary_file().discard()
             if self._job.output is not None:
@@ -125,16 +125,16 @@ class Outputs:
 
     def _open_writer(self, output: Location) -> Writer:
         job, overwrite = self._job, self._overwrite
-        if isinstance(output, str):
+        if (local := local_path(output)) is None:
             from billfish.io.remote import RemoteOutput
 
             if output in self._inputs:
                 raise BillfishError(f"{output}: this output is also an input of the job.")
-            self._remote = RemoteOutput(output)
+            self._remote = RemoteOutput(str(output))
             self._remote.check(overwrite)
-            output, overwrite = self._remote.local, True
+            local, overwrite = self._remote.local, True
         return open_writer(
-            output,
+            local,
             format=job.format,
             tables=job.settings.tables,
             aliases=job.settings.aliases,

@@ -5,10 +5,12 @@ import http.server
 import threading
 from pathlib import Path
 
+import fsspec
 import pytest
 from support.jobs import table, write_events
 
 import billfish as bf
+from billfish.io import remote
 
 pytest.importorskip("aiohttp")
 
@@ -94,3 +96,39 @@ def test_a_server_that_stores_nothing_is_refused_at_the_start(serve, tmp_path):
 
     with pytest.raises(bf.BillfishError, match="out.root: cannot write it: 501"):
         bf.run([Never()], tmp_path / "a.root", f"{serve(Plain)}/out.root")
+
+
+def test_an_input_is_protected_under_its_url_too(serve, tmp_path):
+    path = tmp_path / "a.root"
+    for source, target in [(path, f"file://{path}"), (f"file://{path}", path)]:
+        with pytest.raises(bf.BillfishError, match="also an input"):
+            bf.run(STEERING, source, target, overwrite=True)
+
+
+def test_an_output_reaches_other_file_systems(serve, tmp_path):
+    bf.run(STEERING, tmp_path / "?.root", "memory://sent/out.root", overwrite=True)
+    memory = fsspec.filesystem("memory")
+    assert memory.ls("sent", detail=False) == ["/sent/out.root"]
+    memory.get_file("sent/out.root", tmp_path / "out.root")
+    assert table(tmp_path / "out.root", "jets") == table(tmp_path / "local.root", "jets")
+
+
+@pytest.mark.parametrize(("fault", "told"), [("dies", "cannot read it"), ("changes", "changed")])
+def test_a_fault_of_the_server_in_mid_job_is_named(serve, tmp_path, monkeypatch, fault, told):
+    class Failing(Storage):
+        is_down = False
+
+        def do_GET(self):
+            return None if Failing.is_down else super().do_GET()
+
+    class Strikes(bf.Processor):
+        def process_batch(self, batch):
+            if fault == "dies":
+                Failing.is_down = True
+            else:
+                (tmp_path / "b.root").write_bytes((tmp_path / "local.root").read_bytes())
+
+    url = serve(Failing)
+    monkeypatch.setattr(remote, "_block", remote._block.__wrapped__)  # as for large files
+    with pytest.raises(bf.BillfishError, match=rf"^{url}/[ab].root: .*{told}"):
+        bf.run([Strikes()], [f"{url}/a.root", f"{url}/b.root"])
