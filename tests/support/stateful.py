@@ -18,6 +18,8 @@ import signal
 import time
 from pathlib import Path
 
+import numpy as np
+
 import billfish as bf
 
 SEEN = []
@@ -51,6 +53,7 @@ class Everything(bf.Processor):
         self.total += noise * event.weight
         self.in_run += 1
         self.counts["jets"] += len(event["Jets"])
+        self.counts["weights"] += event.weight
         self.spectra["energy"].fill([jet.energy for jet in event["Jets"]], weight=event.weight)
         self.spectra["noise"].fill(noise, weight=noise)
         event[self.hard] = [jet for jet in event["Jets"] if jet.energy > 15]
@@ -115,10 +118,22 @@ class Keeper(bf.Processor):
         self.count, self.counter, self.offset, self.box = 0, bf.Counter(), 0, Box()
         if self.way == "file":
             self.file = open(Path(__file__).with_name("own.txt"), "w")
+        elif self.way == "log":
+            self.log = []
+        elif self.way == "random":
+            np.random.seed(1)
+        elif self.way == "generator":
+            self.numbers = (n for n in range(999))
+        elif self.way == "lines":
+            self.numbers = map(len, open(__file__))
+        elif self.way == "alias":
+            self.of_run = {run: bf.Counter() for run in (1, 2, 3)}
 
     def begin_run(self, run):
         if self.way == "hook":
             self.offset += 1
+        elif self.way == "alias":
+            self.now = self.of_run[run.number]
 
     def process(self, event):
         if event.event < 12:
@@ -133,11 +148,21 @@ class Keeper(bf.Processor):
             type(self).shared[0] += 1
         elif self.way == "read":
             self.counter += 1
-            event.extra_info["n"] = self.counter.value
+            event.extra_info["n"] = 1 / self.counter.value
         elif self.way == "hook":
             event.extra_info["n"] = self.offset
         elif self.way == "file":
             self.file.write("x")
+        elif self.way == "log":
+            self.log.append(1)
+        elif self.way == "largest":
+            self.counts["largest"] = max(self.counts["largest"], event.event)
+        elif self.way == "random":
+            event.extra_info["n"] = np.random.normal()
+        elif self.way in ("generator", "lines"):
+            event.extra_info["n"] = next(self.numbers)
+        elif self.way == "alias":
+            self.now += 1
 
     def end(self):
         self.counts["seen"] = self.count + self.box.count + len(SEEN) + self.shared[0]
@@ -146,6 +171,10 @@ class Keeper(bf.Processor):
         if self.way == "file":
             self.counts["seen"] = self.file.tell()
             self.file.close()
+        elif self.way == "log":
+            self.counts["seen"] = len(self.log)
+        elif self.way == "alias":
+            self.counts["seen"] = sum(each.value for each in self.of_run.values())
 
 
 class Box:
@@ -164,11 +193,11 @@ class Calibrated(bf.Processor):
 '''
 
 
-def write_job(folder, *processors, **keys):
+def write_job(folder, *classes, **keys):
     """A steering of these classes of SOURCE, each a name or a (name, parameters) pair."""
     (folder / "stateful.py").write_text(SOURCE)
     (folder / "neighbour.py").write_text("def scaled(x):\n    return 0.9 * x\n")
-    pairs = [(each, {}) if isinstance(each, str) else each for each in processors]
+    pairs = [(each, {}) if isinstance(each, str) else each for each in classes]
     steering = {
         "input": "in*.root",
         "batch_size": 7,
@@ -203,8 +232,14 @@ def everything_in(path):
                 ]
             elif kind == "TTree" and name != "billfish_pages":
                 arrays = file[name].arrays(library="np")
-                found[kind, name] = [(key, a.dtype, a.tobytes()) for key, a in arrays.items()]
+                found[kind, name] = [(key, a.dtype, _bits(a)) for key, a in arrays.items()]
         return found | {"provenance": str(file["provenance"])}
+
+
+def _bits(array):
+    if array.dtype != object:
+        return array.tobytes()
+    return [each.tolist() if hasattr(each, "tolist") else each for each in array]
 
 
 def counted(summary):

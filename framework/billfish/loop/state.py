@@ -1,12 +1,18 @@
 """Finds what a processor keeps from event to event: its accumulators, and all else that changes."""
 
+import functools
 import hashlib
 import io
 import logging
 import pickle
+import secrets
+import sys
 import types
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
+
+import numpy.random  # noqa: F401  (numpy would load it on first use, which looks like a change)
 
 from billfish.loop.accumulators import Accumulator
 from billfish.loop.blame import is_own_module
@@ -17,13 +23,17 @@ from billfish.processor import Processor
 Place = tuple[Any, ...]
 
 #: The name under which `digests` has a processor's class attributes and its module's variables.
-SHARED = "a variable of its class or module"
+SHARED = "a variable of its class or module, or a global random generator"
 
 _BOOKKEEPING = {"_Processor__generator", "draws_random_numbers"}
 #: Objects from these change only their caches, or are the loop's.
 _SERVICES = tuple(
     f"billfish.{part}" for part in ("conditions", "mva", "variables", "loop.recorder")
 )
+#: The loop's, unless the processor holds something of another type under that name.
+_LENT = {"log": logging.Logger, "counts": Counter}
+#: The functions of these modules draw from one generator for the whole process.
+_RANDOM_MODULES = ("random", "numpy.random")
 _MAX_DEPTH = 6
 
 
@@ -31,6 +41,19 @@ def accumulators(processor: Processor) -> dict[Place, Accumulator]:
     """Those among its attributes, and in dicts, lists and tuples there."""
     found = {id(each): (place, each) for place, each in _within(vars(processor), ())}
     return dict(found.values())
+
+
+def accumulator_at(processor: Processor, place: Place) -> Accumulator | None:
+    """Without a search, which would take ever longer as the processor's lists grow."""
+    value: Any = vars(processor)
+    for key in place:
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list | tuple) and isinstance(key, tuple) and key[1] == len(value):
+            value = value[key[0]]
+        else:
+            return None
+    return value if isinstance(value, Accumulator) else None
 
 
 def accumulators_in(values: dict[str, Any]) -> list[Accumulator]:
@@ -41,7 +64,8 @@ def _within(value: Any, place: Place) -> Iterator[tuple[Place, Accumulator]]:
     if isinstance(value, Accumulator):
         yield place, value
     elif len(place) < _MAX_DEPTH and isinstance(value, dict):
-        for key, item in value.items():
+        # Not its own method, which for a worker's `counts` would pass for the processor's reading.
+        for key, item in dict.items(value):
             if isinstance(item, Accumulator | dict | list | tuple):
                 yield from _within(item, (*place, key))
     elif len(place) < _MAX_DEPTH and isinstance(value, list | tuple):
@@ -59,9 +83,24 @@ def attributes(processor: Processor) -> dict[str, Any]:
     """Those that may be state. A built-in without `merge` has only settings and caches."""
     if is_own_module(type(processor).__module__) and not merges(processor):
         return {}
-    # `log` and `counts` are the loop's, unless the class has taken those names.
-    lent = {n for n in ("log", "counts") if getattr(type(processor), n) is getattr(Processor, n)}
-    return {k: v for k, v in vars(processor).items() if k not in _BOOKKEEPING and k not in lent}
+    ignored = _BOOKKEEPING | _inherited_caches(type(processor).__mro__)
+    return {
+        name: value
+        for name, value in vars(processor).items()
+        if name not in ignored and not isinstance(value, _LENT.get(name, ()))
+    }
+
+
+@functools.lru_cache(maxsize=256)
+def _inherited_caches(classes: tuple[type, ...]) -> set[str]:
+    """The private names that the built-ins among these use, and the others do not."""
+    names: dict[bool, set[str]] = {True: set(), False: set()}
+    for base in classes:
+        is_built_in = is_own_module(base.__module__) and not hasattr(base, "merge")
+        for member in vars(base).values():
+            if code := getattr(getattr(member, "fget", member), "__code__", None):
+                names[is_built_in].update(_names(code))
+    return {name for name in names[True] - names[False] if name.startswith("_")}
 
 
 def digests(processor: Processor, tracked: Collection[Accumulator]) -> dict[str, bytes]:
@@ -81,19 +120,19 @@ def changed(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> list[str
 
 
 def _digest(value: Any, known: set[int]) -> bytes:
-    buffer = io.BytesIO()
+    digest = hashlib.sha1()
     try:
-        _Describer(buffer, known).dump(value)
-    except RecursionError:
-        # What is too deep to compare counts as changed.
-        return hashlib.sha1(str(id(buffer)).encode() + buffer.getbuffer()).digest()
-    return hashlib.sha1(buffer.getbuffer()).digest()
+        _Describer(types.SimpleNamespace(write=digest.update), known).dump(value)
+    except Exception:
+        # What cannot be compared, because it is too deep for instance, counts as changed.
+        return secrets.token_bytes()
+    return digest.digest()
 
 
 class _Describer(pickle.Pickler):
-    """Describes any object without fail, in bytes that are compared and never loaded."""
+    """Describes any object, in bytes that are compared and never loaded."""
 
-    def __init__(self, file: io.BytesIO, known: set[int]) -> None:
+    def __init__(self, file: Any, known: set[int]) -> None:
         super().__init__(file, protocol=5)
         self._known = known
 
@@ -108,6 +147,8 @@ class _Describer(pickle.Pickler):
         if isinstance(value, io.IOBase):
             # What is written to a file is state too.
             return str, label, not value.closed and value.seekable() and value.tell()
+        if isinstance(value, types.GeneratorType):
+            return str, label, (frame := value.gi_frame) and (frame.f_lasti, dict(frame.f_locals))
         library = type(value).__module__
         if library.startswith(_SERVICES) or (callable(value) and not is_users_module(library)):
             return str, label, _wrapped(value)
@@ -129,12 +170,16 @@ def _reach(code: type | types.FunctionType) -> Any:
     if isinstance(code, type):
         members = {n: m for n, m in vars(code).items() if not n.startswith(("__", "_abc"))}
         return {name: getattr(member, "__func__", member) for name, member in members.items()}
-    variables = {n: code.__globals__[n] for n in _names(code.__code__) if n in code.__globals__}
-    # Those of a neighbouring module that it names, as in `totals.count += 1`.
-    for module in [each for each in variables.values() if isinstance(each, types.ModuleType)]:
-        if is_users_module(module.__name__):
-            named = (name for name in _names(code.__code__) if name in vars(module))
-            variables |= {f"{module.__name__}.{name}": vars(module)[name] for name in named}
+    names = list(_names(code.__code__))
+    variables = {name: code.__globals__[name] for name in names if name in code.__globals__}
+    modules = [each.__name__ for each in variables.values() if isinstance(each, types.ModuleType)]
+    if "numpy" in modules and "random" in names:
+        modules.append("numpy.random")
+    # Those of another module that it names, as in `totals.count += 1` or `np.random.normal()`.
+    for module in modules:
+        if module in _RANDOM_MODULES or is_users_module(module):
+            members = getattr(sys.modules.get(module), "__dict__", {})
+            variables |= {f"{module}.{name}": members[name] for name in names if name in members}
     cells = [cell.cell_contents for cell in code.__closure__ or () if cell != types.CellType()]
     return variables, cells, code.__defaults__, vars(code)
 

@@ -14,6 +14,9 @@ _INSTALLED = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.ge
 
 def is_users_module(name: str | None) -> bool:
     """Whether it is neither part of Python, of billfish, nor of an installed library."""
+    if name == "__main__":
+        # A script's or a notebook's, also in a worker, whose own __main__ is an installed one.
+        return True
     if not name or is_own_module(name) or name.partition(".")[0] in sys.stdlib_module_names:
         return False
     return not (getattr(sys.modules.get(name), "__file__", None) or "").startswith(_INSTALLED)

@@ -2,7 +2,6 @@
 
 import collections
 import io
-import json
 import os
 import signal
 import subprocess
@@ -12,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.jobs import COMMAND, billfish, write_events
+from support.jobs import COMMAND, write_events
 from support.stateful import (
     counted,
     everything_in,
@@ -37,17 +36,17 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def interrupted(folder, *processors, at=(45,), **keys):
+def interrupted(folder, *processors, at=(45,), output="out.root", **keys):
     """A job that Ctrl-C has stopped in the first of these events."""
     strikes = "Trace", {"folder": ".", "strike_at": list(at), "how": "SIGINT"}
-    job = write_job(folder, *processors, strikes, output="out.root", **keys)
+    job = write_job(folder, *processors, strikes, output=output, **keys)
     with pytest.raises(KeyboardInterrupt):
         bf.run(job)
-    assert not (folder / "out.root").exists()
+    assert not (folder / output).exists()
     return job
 
 
-@pytest.mark.parametrize("way", ["attribute", "read", "hook"])
+@pytest.mark.parametrize("way", ["attribute", "read", "hook", "log"])
 def test_resuming_repeats_only_the_unfinished_batch(folder, way):
     job = interrupted(folder, "Everything", "Merging", ("Keeper", {"way": way}), at=(45, 62))
     with pytest.raises(KeyboardInterrupt):
@@ -60,11 +59,27 @@ def test_resuming_repeats_only_the_unfinished_batch(folder, way):
     assert counted(resumed) == counted(unbroken)
 
 
-@pytest.mark.parametrize("way", ["object", "file"])
+@pytest.mark.parametrize("name", ["out.slcio", "out.edm4hep.root", "out.parquet"])
+def test_other_formats_resume_too(folder, name):
+    content = {"format": "tables"} if name.endswith("parquet") else {}
+    job = interrupted(folder, "Everything", output=name, **content)
+    resumed = bf.run(job, resume=True)
+    (folder / "whole").mkdir()
+    assert counted(resumed) == counted(bf.run(job, output=folder / "whole" / name))
+    assert (resumed.events_resumed, leftovers(folder)) == (45, [])
+    for whole in (folder / "whole").iterdir():
+        if whole.suffix != ".root":  # ROOT files hold their time of writing.
+            assert whole.read_bytes() == (folder / whole.name).read_bytes()
+    if name.endswith(".root"):
+        assert everything_in(folder / name) == everything_in(folder / "whole" / name)
+    assert bf.run(job, resume=True).events_resumed == 101
+
+
+@pytest.mark.parametrize("way", ["object", "file", "alias"])
 def test_state_that_cannot_be_saved_is_made_again(folder, way, caplog):
     job = interrupted(folder, ("Keeper", {"way": way}))
     resumed = bf.run(job, resume=True)
-    assert resumed.processors["Keeper"]["counts"] == {"seen": 89}
+    assert resumed.processors["Keeper"]["counts"]["seen"] == 89
     assert "no work could be saved" in caplog.text
 
 
@@ -98,6 +113,9 @@ def test_a_finished_job_has_nothing_to_resume(folder):
     assert bf.run(job, resume=True).events_resumed == 101
     with pytest.raises(bf.BillfishError, match="the output exists, but other steering"):
         bf.run(job, resume=True, seed=3)
+    os.utime(folder / "neighbour.py", (0, time.time() + 9))
+    with pytest.raises(bf.BillfishError, match="neighbour.py is newer"):
+        bf.run(job, resume=True)
     assert ((folder / "out.root").read_bytes(), leftovers(folder)) == (before, [])
 
 
@@ -122,7 +140,7 @@ def test_a_full_disk_keeps_the_finished_work(folder, monkeypatch):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_job_with_workers_holds_its_output_until_it_is_stopped(folder, how):
     job = write_job(folder, "Everything", ("Trace", {"folder": ".", "pause": 0.02}))
-    arguments = ["run", job, "-o", folder / "out.root", "--summary", folder / "s.json"]
+    arguments = ["run", job, "-o", folder / "out.root", "--resume"]
     with subprocess.Popen([*COMMAND, *arguments, "-j2"], stderr=subprocess.PIPE) as running:
         while not (folder / ".out.root.resume/checkpoint").exists():
             assert running.poll() is None
@@ -135,8 +153,7 @@ def test_a_job_with_workers_holds_its_output_until_it_is_stopped(folder, how):
         # This ends only when the workers, which share the pipe, have gone too.
         assert b"Traceback" not in running.stderr.read()
     assert (running.returncode != 0, (folder / "out.root").exists()) == (True, False)
-    assert billfish(*arguments, "--resume").returncode == 0
-    assert json.loads((folder / "s.json").read_text())["events_resumed"] > 0
+    assert bf.run(job, output=folder / "out.root", resume=True).events_resumed > 0
     unbroken = bf.run(job, output=folder / "unbroken.root")
     assert (everything_in(folder / "out.root"), leftovers(folder)) == (
         everything_in(unbroken.output),
@@ -184,4 +201,5 @@ def test_arrays_and_tallies_keep_their_types():
         assert (found == array).all()
     assert read_back(collections.Counter(a=2)) == collections.Counter(a=2)
     assert read_back(collections.defaultdict(list, a=[1]))["new"] == []
+    assert read_back(collections.defaultdict(collections.Counter))["new"] == {}
     assert not is_plain([object()])

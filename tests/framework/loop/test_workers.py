@@ -1,5 +1,6 @@
 """`-j` and Dask: the answer of one process, whatever goes wrong."""
 
+import importlib
 import os
 import shlex
 import shutil
@@ -77,13 +78,16 @@ def test_workers_change_no_bit(folder, caplog):
     assert logged == 2 * [f"event {number}" for number in range(0, 101, 25)]
 
 
-@pytest.mark.parametrize("way", ["attribute", "object", "global", "class", "read", "hook", "file"])
+WAYS = "attribute object global class read hook file log largest random generator lines"
+
+
+@pytest.mark.parametrize("way", WAYS.split())
 def test_other_state_gives_the_whole_answer(folder, caplog, monkeypatch, way):
     # Workers in this process are as good here, and start at once.
     monkeypatch.setattr("billfish.loop.parallel.processes.Processes", _TakingTurns)
     alone, shared = both(write_job(folder, "Everything", ("Keeper", {"way": way})), workers=2)
     assert "goes on in one process" in caplog.text
-    if way not in ("global", "class"):  # These workers share the module with the main process.
+    if way not in ("global", "class", "random"):  # These workers share those with this process.
         assert shared == alone
 
 
@@ -117,6 +121,71 @@ def test_state_in_a_module_gives_the_whole_answer(folder):
     alone, shared = both(write_job(folder, ("Keeper", {"way": "global"})), workers=2)
     assert shared == alone
     assert shared[1][3]["Keeper"]["counts"] == {"seen": 89}
+
+
+ORDINARY = """
+import enum
+import re
+
+import numba
+import numpy as np
+
+import billfish as bf
+from billfish.variables.expression import Expression
+from billfish_processors.generic.select import Select
+
+TABLE = np.asfortranarray(np.arange(40_000.0).reshape(200, 200))
+SCALE = 1
+
+
+class Kind(enum.IntEnum):
+    HARD = 1
+
+
+class Blob(bf.Record):
+    size = bf.Column("Its size.")
+
+
+class Window(bf.Parameters):
+    low: float = 5.0
+
+
+@numba.njit
+def twice(x):
+    return 2 * x
+
+
+class Ordinary(bf.Processor):
+    blobs: bf.Writes = bf.writes("Blobs", Blob)
+    window: Window = Window()
+    offset = 0
+
+    def begin(self):
+        self.cut, self.pattern = Expression("energy > 15", {}), re.compile("J")
+
+    def process(self, event):
+        size = twice(TABLE[3, event.event]) * SCALE + self.offset + self.window.low + Kind.HARD
+        event[self.blobs] = [Blob.new(size=size)]
+        event.extra_info["hard"] = self.cut.passes(event.batch, event.batch["Jets"]).sum()
+        event.extra_info["noise"] = self.random(event).normal() + np.sqrt(2.0)
+
+
+class Chooser(Select):
+    def process_batch(self, batch):
+        super().process_batch(batch)
+        self.counts.update({"batches": 1})
+"""
+
+
+def test_ordinary_processors_stay_in_workers_as_a_script_has_set_them(folder, caplog, monkeypatch):
+    (folder / "ordinary.py").write_text(ORDINARY)
+    monkeypatch.syspath_prepend(folder)
+    ordinary = importlib.import_module("ordinary")
+    ordinary.SCALE, ordinary.Ordinary.offset = 3, 7
+    chooser = {"type": "ordinary:Chooser", "collection": "Jets", "selected": "Hard", "cut": "E>15"}
+    job = write_job(folder, processors=[{"type": "ordinary:Ordinary"}, chooser], tables={})
+    alone, shared = both(job, workers=2)
+    assert (shared, "one process" in caplog.text) == (alone, False)
 
 
 def test_a_killed_workers_batches_are_done_again_once(folder):
@@ -209,6 +278,15 @@ def test_dask_by_address(folder, cluster):
 def test_a_cluster_refuses_state_that_it_cannot_share(folder, cluster):
     with pytest.raises(bf.BillfishError, match=r"Keeper changes self.count.*bf.Counter"):
         bf.run(write_job(folder, ("Keeper", {"way": "attribute"})), scheduler=cluster)
+    with pytest.raises(ZeroDivisionError, match="reads self.counter .* may be why"):
+        bf.run(write_job(folder, ("Keeper", {"way": "read"})), scheduler=cluster)
+
+
+def test_a_cluster_sees_the_variables_of_a_notebook_change(folder, cluster):
+    cell = "class Lister(bf.Processor):\n def process(self, event):\n  SEEN.append(event.event)"
+    exec(cell, notebook := {"__name__": "__main__", "bf": bf, "SEEN": []})
+    with pytest.raises(bf.BillfishError, match="Lister changes a variable of its class or module"):
+        bf.run([notebook["Lister"]()], folder / "in1.root", scheduler=cluster)
 
 
 def test_an_unreachable_scheduler_fails_at_the_start(folder, monkeypatch):

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import io
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,7 +11,8 @@ from typing import Any
 import cloudpickle
 
 from billfish.loop import state
-from billfish.loop.resume.plain_data import NotPlain, write_record
+from billfish.loop.parallel.tallies import Additions, NotedTallies, add_to
+from billfish.loop.resume.plain_data import as_record
 from billfish.processor import Processor, tallies_of
 
 
@@ -23,7 +23,7 @@ class Unshareable(Exception):
 @dataclass
 class Changes:
     additions: dict[state.Place, list[Any]]
-    counts: Counter[str]
+    counts: Additions
     #: For a processor with `merge`: the attributes that the batch changed, pickled.
     attributes: bytes | None
     #: Digests of its plain attributes, as the run's hooks left them.
@@ -36,10 +36,13 @@ class WorkersCopy:
 
     def __init__(self, processor: Processor) -> None:
         self._processor = processor
+        self._tallies = NotedTallies()
 
     def hooks_have_run(self) -> None:
         """What hooks have added is dropped: the main process calls them too."""
-        tallies_of(self._processor).clear()
+        if isinstance(self._processor.counts, Counter):
+            vars(self._processor)["counts"] = self._tallies
+        self._tallies.take_additions()
         self._watch()
         self._after_hooks = _plain_digests(self._processor, state.attributes(self._processor))
         self._pickled: dict[str, bytes] = {}
@@ -55,8 +58,9 @@ class WorkersCopy:
             if each.was_read:
                 raise Unshareable(f"{processor.name} reads self.{place[0]} while it is filled")
         additions = {p: a for p, each in self._accumulators.items() if (a := each.take_additions())}
-        counts = Counter(tallies_of(processor))
-        tallies_of(processor).clear()
+        counts = self._tallies.take_additions()
+        if counts is None or type(processor.counts) is Counter:
+            raise Unshareable(f"{processor.name} reads or sets self.counts while it is filled")
         now = state.digests(processor, self._accumulators.values())
         changed = state.changed(self._digests, now)
         attributes = self._take_attributes(changed) if changed else None
@@ -115,16 +119,17 @@ class MainCopy:
         differing = [
             n for n, digest in self._expected.items() if changes.after_hooks.get(n) != digest
         ]
-        here = state.accumulators(self._processor) if changes.additions else {}
-        for name in [*differing, *(place[0] for place in changes.additions if place not in here)]:
+        lost = [p[0] for p in changes.additions if state.accumulator_at(self._processor, p) is None]
+        for name in [*differing, *lost]:
             raise Unshareable(f"{self._processor.name} carries self.{name} from run to run")
 
     def apply(self, changes: Changes) -> None:
         processor = self._processor
-        here = state.accumulators(processor) if changes.additions else {}
         for place, additions in changes.additions.items():
-            here[place].apply(additions)
-        tallies_of(processor).update(changes.counts)
+            accumulator = state.accumulator_at(processor, place)
+            assert accumulator is not None
+            accumulator.apply(additions)
+        add_to(tallies_of(processor), changes.counts)
         processor.draws_random_numbers |= changes.draws_random_numbers
 
     def other(self, changes: Changes) -> Processor | None:
@@ -142,9 +147,8 @@ class MainCopy:
 def _plain_digests(processor: Processor, names: Iterable[str]) -> dict[str, bytes]:
     """Unlike `state.digests`, these are the same in every process."""
     holders = {place[0] for place in state.accumulators(processor)}
-    found = {}
-    for name in (set(names) & vars(processor).keys()) - holders:
-        with suppress(NotPlain, RecursionError):
-            write_record(buffer := io.BytesIO(), vars(processor)[name])
-            found[name] = hashlib.sha1(buffer.getbuffer()).digest()
-    return found
+    return {
+        name: hashlib.sha1(record).digest()
+        for name in (set(names) & vars(processor).keys()) - holders
+        if (record := as_record(vars(processor)[name]))
+    }

@@ -139,9 +139,9 @@ class Dispatch:
         if done := len(outcome.processed):
             room = min(_TASK_SECONDS / outcome.seconds, _TASK_BYTES / outcome.n_bytes)
             self._batches_per_task = max(1, min(int(done * room), 4 * self._batches_per_task))
-        _raise_error(outcome)
-        if outcome.obstacle:
+        if outcome.obstacle and (self._pool.may_fall_back or outcome.error is None):
             raise Unshareable(outcome.obstacle)
+        _raise_error(outcome)
         if outcome.needs_payload is None:
             return []
         # This raises, with the tags that were searched, if there is none.

@@ -10,6 +10,8 @@ from multiprocessing.connection import Connection
 
 
 def serve(connection: Connection) -> None:
+    # A program that a processor starts must not hold it open, which would hide this worker's death.
+    os.set_inheritable(connection.fileno(), False)
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:

@@ -22,6 +22,7 @@ import cloudpickle
 from billfish.errors import BillfishError
 from billfish.loop.parallel.messages import Setup
 from billfish.loop.recorder import Recorder
+from billfish.loop.resume.plain_data import as_record, read_record
 from billfish.loop.user_code import is_users_module, source_files
 from billfish.variables.named import Variable, all_variables, replace_variable
 
@@ -45,16 +46,17 @@ def packed(setup: Setup) -> bytes:
     # A script's own classes travel by value: importing it would run it.
     files.pop("__main__", None)
     sources = {name: (str(path), path.read_bytes()) for name, path in files.items()}
+    values = {name: _plain_variables(sys.modules[name]) for name in files if name in sys.modules}
     sendable = []
     for of, name, variable in variables:
         # A program may have others than the job uses. One that is missed is reported by name.
         with suppress(Exception):
             sendable.append((of, name, _pickled(variable)))
-    return pickle.dumps((metadata.version("billfish"), sources, sendable, _pickled(setup)))
+    return pickle.dumps((metadata.version("billfish"), sources, values, sendable, _pickled(setup)))
 
 
 def unpacked(data: bytes) -> Setup:
-    version, sources, variables, setup = pickle.loads(data)
+    version, sources, values, variables, setup = pickle.loads(data)
     if version != (own := metadata.version("billfish")):
         raise BillfishError(
             f"a worker has billfish {own}, and this job {version}. Install the same."
@@ -67,10 +69,37 @@ def unpacked(data: bytes) -> Setup:
         job = cast(Setup, pickle.loads(setup))
     except ImportError as error:
         raise BillfishError(f"a worker cannot load the job: {error}. Install it there.") from None
+    for name, records in values.items():
+        # The job may do without it, as without the module of a class that was sent by value.
+        with suppress(ImportError):
+            _set_variables(importlib.import_module(name), records)
     for of, name, variable in variables:
         with suppress(Exception):
             job.variables.append((of, name, pickle.loads(variable)))
     return job
+
+
+def _plain_variables(module: ModuleType) -> dict[tuple[str, str], bytes]:
+    """Its own and its classes', as they are now: a script may have set `mine.CUT = 5`."""
+    return {
+        (owner, name): record
+        for owner, holder in _holders(module).items()
+        for name, value in vars(holder).items()
+        if not name.startswith("__") and (record := as_record(value))
+    }
+
+
+def _set_variables(module: ModuleType, records: Mapping[tuple[str, str], bytes]) -> None:
+    holders = _holders(module)
+    for (owner, name), record in records.items():
+        if owner in holders and as_record(vars(holders[owner]).get(name, module)) != record:
+            setattr(holders[owner], name, read_record(io.BytesIO(record), len(record)))
+
+
+def _holders(module: ModuleType) -> dict[str, Any]:
+    """Enumerations and models keep tables of their own, and so are left alone."""
+    classes = {name: each for name, each in vars(module).items() if type(each) is type}
+    return {"": module} | {n: c for n, c in classes.items() if c.__module__ == module.__name__}
 
 
 def _module_of(variable: Variable) -> str:

@@ -49,6 +49,9 @@ class Worker:
             outcome.needs_payload = needed.args[0]
         except Unshareable as error:
             outcome.obstacle = str(error)
+            if isinstance(cause := error.__cause__, Exception):
+                cause.add_note(f"{error}, which may be why it fails in a worker.")
+                outcome.error = _sendable(cause), describe(cause)
         except Exception as error:
             outcome.error = _sendable(error), describe(error)
         outcome.seconds = time.perf_counter() - start
@@ -105,7 +108,11 @@ class _Share:
         self._conditions.asked.clear()
         loop.clear_totals()
         loop.read_seconds = read_seconds
-        weights = loop.process_batch(batch, Lazy())
+        try:
+            weights = loop.process_batch(batch, Lazy())
+        except Exception as error:
+            self._blame_state(error)
+            raise
         return Processed(
             Source.described(batch.file),
             weights,
@@ -115,6 +122,14 @@ class _Share:
             list(self._conditions.asked),
             list(log),
         )
+
+    def _blame_state(self, error: Exception) -> None:
+        """It may come of partial state, as when a processor divides by a total that is 0 here."""
+        try:
+            for each in self._copies:
+                each.take_changes()
+        except Unshareable as obstacle:
+            raise obstacle from error
 
     def _define_variables(self) -> None:
         for variable in self._variables:

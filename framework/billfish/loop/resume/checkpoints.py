@@ -79,7 +79,7 @@ class Checkpoints:
                 self._journal.commit(self._checkpoint(file))
                 self._not_before = start + (time.thread_time() - cost) / _TIME_SHARE
         except NotPlain as error:
-            self._give_up(f"{error}, which is not plain data")
+            self._give_up(str(error))
 
     def restore(self, checkpoint: dict[str, Any]) -> None:
         course, output = self._course, self._course.loop.output

@@ -1,16 +1,16 @@
 """`--resume` of a job that was stopped only after it had published its output, or not at all."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from billfish.errors import BillfishError
 from billfish.io.formats import provenance_of
-from billfish.io.input_path import InputPath
+from billfish.io.input_path import InputPath, local_path
 from billfish.io.output_path import OutputPath
 from billfish.loop.job_conditions import open_conditions
+from billfish.loop.resume.identity import files_of
 from billfish.loop.resume.journal import Journal
 from billfish.loop.summary import Summary
 from billfish.steering.job import Job
@@ -34,7 +34,7 @@ def completed(
     except BillfishError:
         return None
     try:
-        cause = _difference(job, setup, stored := provenance_of(output), output, paths)
+        cause = _difference(job, setup, stored := provenance_of(output), paths)
     except BillfishError:
         cause = "this job has not made it"
     if cause and overwrite:
@@ -44,9 +44,9 @@ def completed(
             f"{output}: the output exists, but {cause}. Give --overwrite to replace it."
         )
     _log.info("%s is complete already.", output)
-    if isinstance(job.output, Path):
+    if local := local_path(job.output):
         # The kill may have come before the journal was removed.
-        path = OutputPath(job.output, True, (), job.output.suffix.lower())
+        path = OutputPath(local, True, (), local.suffix.lower())
         try:
             Journal(path).close(keep=False)
         finally:
@@ -61,14 +61,13 @@ def _difference(
     job: Job,
     setup: Mapping[str, Any],
     stored: Mapping[str, Any],
-    output: InputPath,
     paths: Sequence[Location],
 ) -> str | None:
     if any(stored.get(key) != value for key, value in setup.items()):
         return "other steering, inputs or code have made it"
-    if isinstance(job.output, Path):
-        for path in paths:
-            if isinstance(path, Path) and os.stat(path).st_mtime_ns > int(output.version):
+    if made := job.output and local_path(job.output):
+        for path in filter(None, map(local_path, [*paths, *files_of(job)])):
+            if path.is_file() and path.stat().st_mtime_ns > made.stat().st_mtime_ns:
                 return f"{path} is newer"
     conditions = open_conditions(job, [], replayed=stored["globaltags"])
     for payload in stored["payloads"]:

@@ -27,11 +27,9 @@ def identity_of(
     for number, entry in enumerate(steering.pop("processors"), 1):
         steering[f"processors: {entry.get('name') or entry['group']}"] = number, entry
     runs = sorted({run for source in sources for run in source.runs})
-    modules = source_files(type(step.processor).__module__ for step in job.steps)
-    named = _paths([step.processor.parameter_values() for step in job.steps])
     found: dict[str, Mapping[str, Any]] = {
         "the release of": {"billfish": setup["version"]},
-        "the file": {str(path.resolve()): _content(path) for path in [*modules.values(), *named]},
+        "the file": {str(path.resolve()): _content(path) for path in files_of(job)},
         "the steering's": steering,
         "input": {f"{each.file.index}, {_name(each)},": _state(each) for each in sources},
         "the payload": {
@@ -43,6 +41,12 @@ def identity_of(
         kind: {name: _digest(value) for name, value in things.items()}
         for kind, things in found.items()
     }
+
+
+def files_of(job: Job) -> list[Path]:
+    """The users' source files, and the files that parameters name."""
+    modules = source_files(type(step.processor).__module__ for step in job.steps)
+    return [*modules.values(), *_paths([step.processor.parameter_values() for step in job.steps])]
 
 
 def difference(old: Identity, new: Identity) -> str | None:

@@ -1,9 +1,11 @@
 """Plain values, arrays and accumulators as bytes. Unlike a pickle, reading runs no code."""
 
 import collections
+import io
 import json
 import struct
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import IO, Any
 
 import deflate
@@ -14,13 +16,14 @@ from billfish.loop.accumulators import Counter, Histogram
 #: The sizes of a record's JSON and of its buffers, and the CRC-32 of both.
 _HEADER = struct.Struct("<QQI")
 _SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+_DEFAULTS: dict[type, str] = {
+    kind: f"default {kind.__module__}.{kind.__name__}"
+    for kind in (int, float, list, set, dict, collections.Counter, Counter)
+}
 _MAPPINGS: dict[str, Callable[[], Any]] = {
     "dict": dict,
     "tally": collections.Counter,
-    **{
-        f"default {kind.__name__}": lambda kind=kind: collections.defaultdict(kind)
-        for kind in (int, float, list, set, dict, Counter)
-    },
+    **{name: partial(collections.defaultdict, kind) for kind, name in _DEFAULTS.items()},
 }
 
 
@@ -47,6 +50,15 @@ def read_record(file: IO[bytes], end: int) -> Any:
     if deflate.crc32(data, deflate.crc32(text)) != checksum:
         raise ValueError("a record fails its checksum")
     return _value(json.loads(text), data)
+
+
+def as_record(value: Any) -> bytes | None:
+    """None if it is not plain."""
+    try:
+        write_record(buffer := io.BytesIO(), value)
+    except (NotPlain, RecursionError):
+        return None
+    return buffer.getvalue()
 
 
 def is_plain(value: Any) -> bool:
@@ -77,11 +89,13 @@ class _Packer:
             return [kind.__name__, self.tree(value.snapshot())]
         if (name := _mapping_name(value)) in _MAPPINGS:
             return [name, *([self.tree(k), self.tree(v)] for k, v in value.items())]
-        raise NotPlain(kind.__name__)
+        raise NotPlain(f"a {kind.__name__} is not plain data")
 
     def _array(self, value: np.ndarray | np.generic) -> list[Any]:
         if value.dtype.kind in "OT":
             return ["objects", value.shape, *map(self.tree, value.ravel().tolist())]
+        if value.dtype.hasobject:
+            raise NotPlain("an array with objects in its fields is not plain data")
         data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
         dtype = np.lib.format.dtype_to_descr(value.dtype)
         kind = "array" if isinstance(value, np.ndarray) else "scalar"
@@ -96,7 +110,7 @@ class _Packer:
 def _mapping_name(value: Any) -> str | None:
     if type(value) is collections.defaultdict:
         factory = value.default_factory
-        return f"default {factory.__name__}" if isinstance(factory, type) else None
+        return _DEFAULTS.get(factory) if isinstance(factory, type) else None
     names: Mapping[type, str] = {dict: "dict", collections.Counter: "tally"}
     return names.get(type(value))
 

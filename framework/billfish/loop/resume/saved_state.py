@@ -1,8 +1,14 @@
 """A processor's state as plain data, from which a new instance can go on."""
 
+import itertools
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from billfish.loop import state
+from billfish.loop.accumulators import Accumulator
 from billfish.loop.resume.plain_data import NotPlain, is_plain
 from billfish.processor import Processor, tallies_of
 
@@ -30,8 +36,11 @@ class SavedState:
             value = vars(processor).get(name, self)
             if is_plain(value):
                 values[name] = value
-            elif by_events or value is self._initial.get(name):
-                raise NotPlain(f"{processor.name} changes {state.described(name)}")
+            elif by_events or name == state.SHARED or value is self._initial.get(name):
+                raise NotPlain(
+                    f"{processor.name} changes {state.described(name)}, which is not plain data"
+                )
+        self._refuse_sharing(values)
         accumulators = state.accumulators(processor).items()
         return {
             "attributes": values,
@@ -60,5 +69,23 @@ class SavedState:
         tallies_of(processor).update(snapshot["counts"])
         self._digests = self._current()
 
+    def _refuse_sharing(self, values: dict[str, Any]) -> None:
+        """An object with two names, as after `self.now = self.of_run[n]`, comes back as two."""
+        others = {name: each for name, each in vars(self._processor).items() if name not in values}
+        held = {name: list(_mutables(value)) for name, value in values.items()}
+        uses = Counter(map(id, itertools.chain(state.accumulators_in(others), *held.values())))
+        for name, objects in held.items():
+            for each in objects:
+                if uses[id(each)] > 1 or (type(each) is np.ndarray and id(each.base) in uses):
+                    raise NotPlain(f"{self._processor.name} holds self.{name} under two names")
+
     def _current(self) -> dict[str, bytes]:
         return state.digests(self._processor, state.accumulators(self._processor).values())
+
+
+def _mutables(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list | set | np.ndarray | Accumulator):
+        yield value
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _mutables(item)
