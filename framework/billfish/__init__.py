@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from billfish.store.record import Column, Derived, LinkToMany, LinkToOne, ListColumn, Record
     from billfish.store.types import Cluster, MCParticle, Particle, Relation, Track, Vertex
     from billfish.variables import variable
+    from billfish.yields.sample import Sample
+    from billfish.yields.template_fit import TemplateFit, fit_templates
 
 # Names load on first use, so that `billfish --help` imports neither numpy nor pydantic.
 _EXPORTS = {
@@ -40,6 +42,8 @@ _EXPORTS = {
     "store.link": ["Link"],
     "store.record": ["Column", "Derived", "LinkToMany", "LinkToOne", "ListColumn", "Record"],
     "store.types": ["Cluster", "MCParticle", "Particle", "Relation", "Track", "Vertex"],
+    "yields.sample": ["Sample"],
+    "yields.template_fit": ["TemplateFit", "fit_templates"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
