@@ -31,13 +31,16 @@ def convert(
     renames: Annotated[
         list[str] | None, _repeated("--rename", "OLD=NEW", "Give a collection another name.")
     ] = None,
+    tagger: Annotated[
+        str, typer.Option(metavar="deep|bdt|nets", help="What stands for LCFIPlus's tagger.")
+    ] = "deep",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
 ) -> None:
     """Turn Marlin XML into a steering file, and list what could not be mapped."""
     from billfish.steering.marlin import conversion
 
     given = [*(f"constant.{each}" for each in constants or ()), *(overrides or ())]
-    result = conversion.convert(jobs, given, dict(map(_old_and_new, renames or ())))
+    result = conversion.convert(jobs, given, dict(map(_old_and_new, renames or ())), tagger)
     if output is None:
         print(result.text, end="")
     else:

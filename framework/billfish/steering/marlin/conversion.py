@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from billfish.errors import BillfishError, suggestion
-from billfish.steering.marlin import general, tagging, track_cuts, vertexing
+from billfish.steering.marlin import chain_steps, general, lcfiplus, tagging, track_cuts, vertexing
 from billfish.steering.marlin.conditions import as_cut
 from billfish.steering.marlin.draft import Draft, Unmappable, log_level
 from billfish.steering.marlin.notes import Notes, printable
@@ -32,6 +32,7 @@ MAPPINGS: dict[str, Callable[[Draft], None]] = {
     "FlavourTag": tagging.flavour_tag,
     "VertexChargeProcessor": tagging.vertex_charge,
     "TrueAngularJetFlavourProcessor": tagging.true_jet_flavour,
+    "LcfiplusProcessor": lcfiplus.lcfiplus,
 }
 _UNNEEDED = {
     "AIDAProcessor": "not needed, since histograms go to the job's output",
@@ -40,6 +41,7 @@ _UNNEEDED = {
     "DSTCollectionProcessor": "not needed, since the tags are ExtraInfo of the jets",
 }
 _JET_COLUMNS = {"jet": "index", **{name: name for name in ("px", "py", "pz", "energy")}}
+_VERTEX_COLUMNS = ["jet", "x", "y", "z", "chi2", "ndf", "ntracks", "mass"]
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,16 @@ class Conversion:
 
 
 def convert(
-    paths: Sequence[Path], overrides: Iterable[str] = (), renamed: Mapping[str, str] | None = None
+    paths: Sequence[Path],
+    overrides: Iterable[str] = (),
+    renamed: Mapping[str, str] | None = None,
+    tagger: str = "deep",
 ) -> Conversion:
     """`overrides` are Marlin's, such as constant.Energy=250; `renamed` renames collections."""
+    _require([tagger], set(chain_steps.TAGGERS), "--tagger: there is no tagger")
     notes, parsed = Notes(), _parsed(overrides)
     jobs = [MarlinJob(path, parsed, notes) for path in paths]
-    draft = Draft(renamed or {}, notes)
+    draft = Draft(renamed or {}, notes, tagger)
     for job in jobs:
         general.job_globals(draft, job.globals, job is jobs[0])
         draft.returning = {}
@@ -63,6 +69,7 @@ def convert(
             _map(draft, processor, job)
     writers = [each for each in jobs[-1].processors.values() if each.type == "LCIOOutputProcessor"]
     general.finish_output(draft, len(writers))
+    general.tell_jet_finders_apart(draft)
     _require(renamed or {}, draft.marlin_names, "--rename: no mapped processor uses")
     owners = {"constant", "global", *(name for job in jobs for name in job.processors)}
     _require(parsed, owners, "--set: no job runs a processor")
@@ -129,16 +136,12 @@ def _condition(draft: Draft, job: MarlinJob) -> str | None:
 
 def _text(draft: Draft, paths: Sequence[Path]) -> str:
     steering = dict(draft.settings)
-    if draft.of_type("FlavourTag"):
+    if draft.of_type("FlavourTag", *chain_steps.FINDERS):
         shipped = parse_file(find_steering("flavour-tag"), Budget())
         steering["globaltags"] = [str(tag) for tag in shipped.items_of("globaltags")]
     steering["processors"] = draft.entries
-    jets = dict.fromkeys(entry["jets"] for entry in draft.entries if _describes_jets(entry))
-    if jets:
-        steering["tables"] = {
-            "jets" if len(jets) == 1 else name: {"collection": name, "columns": _JET_COLUMNS}
-            for name in jets
-        }
+    if tables := _tables(draft):
+        steering["tables"] = tables
     title = printable(f"Converted from {', '.join(path.name for path in paths)}.")
     comments = "".join(f"# {line}\n" for line in [title, *draft.notes.lines()])
     body = yaml.dump(
@@ -147,11 +150,29 @@ def _text(draft: Draft, paths: Sequence[Path]) -> str:
     return f"{comments}\n{body}"
 
 
+def _tables(draft: Draft) -> dict[str, Any]:
+    """A table is named for its collection only where there are several of its kind."""
+    jets = dict.fromkeys(entry["jets"] for entry in draft.entries if _describes_jets(entry))
+    vertices = [entry["vertices"] for entry in draft.of_type(*chain_steps.FINDERS)]
+    tables: dict[str, Any] = {
+        kind if len(names) == 1 else name: {"collection": name, "columns": columns}
+        for kind, names, columns in (
+            ("jets", jets, _JET_COLUMNS),
+            ("vertices", vertices, _VERTEX_COLUMNS),
+        )
+        for name in names
+    }
+    return tables | {"events": {}} if vertices else tables
+
+
 def _describes_jets(entry: dict[str, Any]) -> bool:
     return "jets" in entry and entry["type"] != "JetFinder"
 
 
 class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
     def represent_list(self, data: Any) -> yaml.SequenceNode:
         on_one_line = all(isinstance(item, int | float) for item in data)
         return self.represent_sequence("tag:yaml.org,2002:seq", data, on_one_line)

@@ -46,10 +46,10 @@ class DecayChains:
 
 
 class Draft:
-    """`renamed` gives other names to Marlin's collections."""
+    """`renamed` gives other names to Marlin's collections, and `tagger` stands for LCFIPlus's."""
 
-    def __init__(self, renamed: Mapping[str, str], notes: Notes) -> None:
-        self.notes = notes
+    def __init__(self, renamed: Mapping[str, str], notes: Notes, tagger: str) -> None:
+        self.notes, self.tagger = notes, tagger
         self.settings: dict[str, Any] = {}
         self.entries: list[Entry] = []
         #: The Marlin processor that is being mapped, and the keys that its entries share.
@@ -63,6 +63,8 @@ class Draft:
         self.cut_copies: dict[str, CutCopy] = {}
         self.decay_chains: dict[str, DecayChains] = {}
         self.tag_inputs: dict[str, Entry] = {}
+        #: The entries that make each BuildUpVertex, unless a finder with real jets follows.
+        self.without_jets: dict[str, list[Entry]] = {}
         #: Each LCIOOutputProcessor, with its condition.
         self.outputs: list[tuple[MarlinProcessor, str | None]] = []
         self._renamed = renamed

@@ -86,6 +86,13 @@ def _jet_finder(draft: Draft, input_key: str, output_key: str, njets: int | None
     draft.add("JetFinder", particles=source, jets=jets, njets=njets)
 
 
+def tell_jet_finders_apart(draft: Draft) -> None:
+    """Each would set the event's y23 and the like."""
+    finders = [entry for entry in draft.of_type("JetFinder") if "existing" not in entry]
+    for entry in finders if len(finders) > 1 else ():
+        entry["prefix"] = f"{entry['jets']}_"
+
+
 def lcio_output(draft: Draft) -> None:
     draft.outputs.append((draft.source, draft.controls.get("if")))
     # `finish_output` reads them, once it is known which output is the last.

@@ -62,6 +62,9 @@ class Parameters:
             return None
         return self._converted(key, words, _finite) or None
 
+    def all_numbers(self, key: str) -> list[float] | None:
+        return self._converted(key, self.words(key), _finite)
+
     def integers(self, key: str, default: str = "") -> list[int] | None:
         return self._converted(key, self.words(key, default), _c_integer)
 
@@ -73,6 +76,14 @@ class Parameters:
         if key in self:
             self._notes.leave_out(self._places[key], f"{self._described(key)}: {reason}.")
             self._read.add(key)
+
+    def leave_out_group(self, prefix: str, reason: str) -> None:
+        """One note for all unread parameters whose names begin alike."""
+        if keys := [key for key in self._words if key.startswith(prefix) and key not in self._read]:
+            names = ", ".join(key.removeprefix(prefix) for key in keys)
+            what = f"{self.owner}.{prefix}{{{names}}}: {reason}."
+            self._notes.leave_out(self._places[keys[0]], what)
+            self._read.update(keys)
 
     def remark(self, key: str, remark: str) -> None:
         if key in self:
