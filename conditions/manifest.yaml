@@ -3,7 +3,7 @@ globaltags:
 - name: atlas
   state: published
   description: Electron identification, trained on billfish's own fast simulation.
-  digest: ce9d18e1820d35b77f6c450cc9d8f96ca233d9f5fe3760c190507f654c5f8b7c
+  digest: 236ca254398f279185b1ffd20b760aa67d5429b846cd4d54f613891be2ea3c84
   payloads:
   - {name: electron-adaboost, valid: '0,0,-1,-1', revision: 1, checksum: 73797e2f8543b147fb6cadac2fdc289dc6998b4d79cc75c6887480ab6cead816}
   - {name: electron-cuts, valid: '0,0,-1,-1', revision: 1, checksum: b06accab5b852b88f7eb8ad9f4eef9c8d4182d5471b5865e2396f4a9f0f97ab2}
@@ -11,6 +11,7 @@ globaltags:
   - {name: electron-trees, valid: '0,0,-1,-1', revision: 1, checksum: ab40a6b096473ee3a83946a1602ae5c83d79ee7f03f7736f546a7fa4116780cb}
   - {name: electron-trees-isolated, valid: '0,0,-1,-1', revision: 1, checksum: 1b06a5681333682e350ec25328febf38ab0eb6e185095cb071301cd91fa3d6b6}
   - {name: electron-trees-soft, valid: '0,0,-1,-1', revision: 1, checksum: 23628f54f099e169b398e6160d26c967f1e0614c0f73ce15ce97fffd2d042663}
+  - {name: electron-working-points, valid: '0,0,-1,-1', revision: 1, checksum: 86905279a0e35f3523210dfaf2fd8ba46c94de0b1a9a00e538689173ccb1209d}
 - name: belle2
   state: published
   description: Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.
