@@ -14,9 +14,6 @@ from billfish.store.jagged import list_indices
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
 
-#: Enough for a model to take the way that it takes with a batch.
-_REHEARSED_ROWS = 128
-
 
 class MVA(bf.Processor):
     """Apply a weightfile's models to objects or events, and set their outputs as ExtraInfo."""
@@ -46,6 +43,17 @@ class MVA(bf.Processor):
             for parameter, name, port in super().ports()
         ]
 
+    def begin(self) -> None:
+        """Imports and kernels belong before the loop, and before any payload is known."""
+        import billfish.mva.weightfile  # noqa: F401
+        from billfish.mva.forest.evaluator import load_kernels
+        from billfish.mva.steps.densities import load_kernel
+        from billfish.mva.variables import parsed
+
+        load_kernels()
+        load_kernel()
+        parsed("1").check(None)
+
     def begin_run(self, run: "Run") -> None:
         from billfish.mva.manifest import Usage
         from billfish.mva.weightfile import Weightfile
@@ -61,16 +69,6 @@ class MVA(bf.Processor):
                 )
         self._models = {n: m for n, m in models.items() if {*m.outputs} & {*self._keys.values()}}
         self._usage = weightfile.usage or Usage()
-        self._rehearse()
-
-    def _rehearse(self) -> None:
-        """Load what expressions and many rows need, so that the first batch is like any other."""
-        from billfish.mva.columns import take
-        from billfish.mva.variables import parsed
-
-        parsed("1").check(None)
-        for model in self._models.values():
-            model.evaluate(take(model.check_inputs, np.zeros(_REHEARSED_ROWS, np.int64)))
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish.mva.variables import passing

@@ -86,6 +86,14 @@ class Forest:
         return np.column_stack([column[rung == 0], starts, starts + sizes]), rungs, steps
 
 
+def load_kernels() -> None:
+    """Compile or load them, by sweeping and walking a tree of one split."""
+    zero, leaves = np.zeros(1, np.int64), np.zeros(2, np.int64)
+    split = (zero, np.zeros(1, np.float32), np.zeros(1, bool), ~zero, ~zero - 1)
+    forest = Forest(TreeArrays(*split, np.zeros(2), leaves, zero), 1, 1, ["Sigmoid"])
+    forest.scores(np.zeros((BLOCK + 1, 1), np.float32))
+
+
 def _check(trees: TreeArrays, features: int, outputs: int) -> None:
     splits, leaves = len(trees.feature), len(trees.value)
     if {len(each) for each in trees[:5]} != {splits} or len(trees.output) != leaves:

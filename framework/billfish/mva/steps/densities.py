@@ -45,3 +45,9 @@ def add_log_shares(
                 step = log_shares[high, index] - log_shares[low, index]
                 scores[row, index] += log_shares[low, index] + part * step
             has_value[row] = True
+
+
+def load_kernel() -> None:
+    """Compile or load it, by a call without numbers."""
+    table, none = np.zeros((0, 0)), np.zeros(0, np.int64)
+    add_log_shares(table, none, none, none, none, np.zeros(0), table, table, np.zeros(0, bool))
