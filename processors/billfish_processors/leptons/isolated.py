@@ -63,8 +63,10 @@ class IsolatedParticles(bf.KernelProcessor):
         from billfish.kernels import kernel_array
         from billfish_processors.leptons.isolated_cones import ConeSettings, mark_isolated
 
-        absent = bf.Collection.absent(bf.Particle, len(batch))
-        particles = batch[self.particles] if self.particles in batch else absent
+        # JetFinder may cluster another collection of an input that has none by this name.
+        particles = bf.Collection.absent(bf.Particle, len(batch))
+        if self.particles in batch:
+            particles = batch[self.particles]
         kind = self._kinds(particles, batch)
         cone_energy, radiated = np.full(len(kind), np.nan), np.zeros(len(kind), bool)
         mark_isolated(

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from billfish.report.content import Picture, Row
-from billfish.report.drawing import line_style, panels, picture
+from billfish.report.drawing import line_style, logarithmic, panels, picture
 from billfish.report.samples import Sample
 from billfish.report.statistics import Sums, share
-from billfish_processors.leptons.performance import CUTS, Candidates
+from billfish_processors.leptons.performance import ALL, CUTS, Candidates, Group
 
 _EDGES = {
     "et": np.array([10, 15, 20, 25, 30, 35, 40, 50, 60, 80, 120, 200.0]),
@@ -57,14 +57,21 @@ def curves(name: str, candidates: Candidates, numbers: list[Row]) -> Picture:
         score: [candidates.cut(score, each) for each in _EFFICIENCIES]
         for score in candidates.scores
     }
+    everything = candidates.groups[ALL]
+    # The rate that one fake stands for, in percent.
+    lowest = 100 * float(candidates.fake_rate(Sums.of(np.empty(0)), everything)[1])
     for axis, (title, group) in zip(axes.flat, candidates.groups.items(), strict=False):
-        axis.set(title=title, xlabel="Efficiency, %", ylabel=f"Fakes per {candidates.unit}")
+        axis.set(title=title, xlabel="Efficiency, %", ylabel=f"Fakes per {candidates.unit}, %")
+        logarithmic(axis, lowest if 0 < lowest < np.inf else 0.01)
+        axis.set_xlim(100 * _EFFICIENCIES[0], 100)
         for score, cuts in points.items():
             passing = candidates.ranked(score, group.fakes).passing(cuts)
             value, error = candidates.fake_rate(passing, group)
-            axis.plot(100 * _EFFICIENCIES, value, **styles[score])
-            band = (value - error, np.where(value > 0, value + error, np.nan))
-            axis.fill_between(100 * _EFFICIENCIES, *band, color=styles[score]["color"], alpha=0.15)
+            axis.plot(100 * _EFFICIENCIES, 100 * value, **styles[score])
+            band = np.where(value > 0, [np.maximum(value - error, 1e-12), value + error], np.nan)
+            axis.fill_between(
+                100 * _EFFICIENCIES, *100 * band, color=styles[score]["color"], alpha=0.15
+            )
             numbers += [
                 {"sample": candidates.table.label, "events": title, "method": score}
                 | dict(zip(("efficiency", "cut", "fake_rate", "error"), row, strict=True))
@@ -72,18 +79,16 @@ def curves(name: str, candidates: Candidates, numbers: list[Row]) -> Picture:
             ]
         if CUTS in candidates.columns:
             _mark_cuts(axis, candidates, group, styles[CUTS])
-        if any(np.any(np.asarray(line.get_ydata()) > 0) for line in axis.lines):
-            axis.set_yscale("log", nonpositive="mask")
     for axis in axes.flat[len(candidates.groups) :]:
         axis.set_axis_off()
     return picture(name, "Fake rate against efficiency", figure)
 
 
-def _mark_cuts(axis: Any, candidates: Candidates, group: Any, style: dict[str, Any]) -> None:
+def _mark_cuts(axis: Any, candidates: Candidates, group: Group, style: dict[str, Any]) -> None:
     passed, weights = candidates.columns[CUTS] == 0, candidates.weights
     efficiency = np.average(passed[candidates.electrons], weights=weights[candidates.electrons])
     value, error = candidates.fake_rate(Sums.of(weights[passed & group.fakes]), group)
-    axis.errorbar([100 * efficiency], [value], [error], **style)
+    axis.errorbar([100 * efficiency], [100 * value], [100 * error], **style)
 
 
 def distributions(name: str, candidates: Candidates, variables: list[str]) -> Picture:
@@ -97,8 +102,9 @@ def distributions(name: str, candidates: Candidates, variables: list[str]) -> Pi
         for label, rows in classes.items():
             inside = np.clip(values[rows & known], edges[0], edges[-1])
             counts, _ = np.histogram(inside, edges, weights=candidates.weights[rows & known])
-            axis.stairs(counts / candidates.weights[rows].sum(), edges, **styles[label])
-        axis.set(xlabel=variable, yscale="log", ylim=(1e-4, 1.5))
+            axis.stairs(100 * counts / candidates.weights[rows].sum(), edges, **styles[label])
+        axis.set(xlabel=variable, ylabel="Candidates, %")
+        logarithmic(axis, 0.01)
     for axis in axes.flat[len(variables) :]:
         axis.set_axis_off()
     return picture(name, "Each variable's distribution, with overflows in the end bins", figure)

@@ -29,11 +29,12 @@ def simulate_tables(
     seed: int,
     steering: str = "electron-candidates",
     min_et: float = 3.0,
+    reuse: bool = True,
     workers: int = 1,
 ) -> Iterator[tuple[Path, None]]:
     """The tables that `steering` makes of the usual mix of samples, and of more electrons.
 
-    No events are stored. Files that `folder` holds from the same arguments are used again.
+    No events are stored. With `reuse`, files in `folder` from the same arguments are used again.
     """
     files, missing = [], []
     for part, total in enumerate((mixed_events, signal_events)):
@@ -45,7 +46,7 @@ def simulate_tables(
             recipe = f"{bf.__version__} {steering} {overrides} {count} {own_seed}".encode()
             output = folder / f"electrons-{hashlib.sha256(recipe).hexdigest()[:12]}.root"
             files.append((output, None))
-            if not output.exists():
+            if not (reuse and output.exists()):
                 missing.append((steering, overrides, output, count, own_seed))
     in_parallel(simulate_table, missing, workers, "Simulating")
     return iter(files)
@@ -59,6 +60,7 @@ def simulate_table(
         "log_level": "warning",
         "batch_size": 200,
     }
+    output.unlink(missing_ok=True)
     bf.run(job, output=output, set=overrides, max_events=events, seed=seed, progress=False)
 
 

@@ -64,7 +64,9 @@ def test_the_shipped_working_points_keep_their_efficiencies(events, tmp_path):
 def test_the_soft_electron_tagger_takes_the_identified_electrons(events, tmp_path):
     bf.run("soft-electron-tag", events, tmp_path / "soft.root")
     jets = table(tmp_path / "soft.root", "jets")
-    has_electron, flavour = jets["SoftElectron"] >= 0, jets["TrueJetFlavour"]
+    # In the other samples, prompt electrons pass for light jets.
+    in_top = table(tmp_path / "soft.root", "events")["Sample"][jets["entry"]] == 7
+    has_electron, flavour = jets["SoftElectron"][in_top] >= 0, jets["TrueJetFlavour"][in_top]
     assert has_electron[flavour == 5].mean() > max(0.02, 3 * has_electron[flavour == 1].mean())
 
 
