@@ -75,6 +75,9 @@ class Writer(ABC):
     path: "OutputPath"
     encoder: Encoder
 
+    def expect(self, reader: Reader) -> None:  # noqa: B027
+        """Before the first event, for each input: refuse one that cannot share this output."""
+
     def write(self, batch: Batch, return_values: Mapping[str, np.ndarray] | None = None) -> None:
         self.append(self.encoder.encode(batch, return_values))
 

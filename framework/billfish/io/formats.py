@@ -132,7 +132,7 @@ def open_writer(
             if suffix == ".slcio":
                 from billfish.io.lcio.writer import LcioWriter
 
-                writer = LcioWriter(output, start(".slcio.root"), keep)
+                writer = LcioWriter(output, start(".slcio.root"), tables, aliases, keep)
             elif suffix == ".parquet":
                 from billfish.io.tables.parquet_writer import ParquetWriter
 

@@ -93,7 +93,7 @@ def run_job(
             return done
         outputs = resources.enter_context(Outputs(job, summary_path, overwrite, [*paths, *lists]))
         pool = open_pool(workers, scheduler, resources)
-        sources = open_sources(job, paths, resources)
+        sources = open_sources(job, paths, resources, outputs.writer)
         watched = [use for flow in check_dataflow(job, sources) for use in flow.keys.watched]
         conditions = open_conditions(job, sources)
         check_payloads(job, sources, conditions)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 
 from billfish.errors import BillfishError
-from billfish.io.base import Reader
+from billfish.io.base import Reader, Writer
 from billfish.io.batches import plan_batches
 from billfish.io.formats import open_reader
 from billfish.io.input_path import InputPath
@@ -27,7 +27,10 @@ _log = logging.getLogger(__name__)
 
 
 def open_sources(
-    job: Job, paths: Sequence[Location], resources: contextlib.ExitStack
+    job: Job,
+    paths: Sequence[Location],
+    resources: contextlib.ExitStack,
+    writer: Writer | None = None,
 ) -> Sequence[Source]:
     """The job's files, or its generated events. `resources` closes what is left open."""
     generators = [step.processor.name for step in job.steps if step.processor.generates]
@@ -37,7 +40,7 @@ def open_sources(
         )
     if not paths and not generators:
         raise BillfishError(f"{job.root.place.source}: no input. Give -i FILE, or the key input:.")
-    return _survey(job, paths, resources) if paths else [_generated(job)]
+    return _survey(job, paths, resources, writer) if paths else [_generated(job)]
 
 
 def sources_to_check(
@@ -51,7 +54,9 @@ def sources_to_check(
     return [GeneratedSource(job.settings, 1)] if generates else []
 
 
-def _survey(job: Job, paths: Sequence[Location], resources: contextlib.ExitStack) -> list[Source]:
+def _survey(
+    job: Job, paths: Sequence[Location], resources: contextlib.ExitStack, writer: Writer | None
+) -> list[Source]:
     settings, choice = job.settings, Choice(job)
     sources: list[Source] = []
     loaded: set[type] = set()
@@ -70,6 +75,8 @@ def _survey(job: Job, paths: Sequence[Location], resources: contextlib.ExitStack
                 sources.append(BadFile(str(location), index, str(error)))
                 continue
             sources.append(source := FileSource(path, reader, choice.entries(reader), settings))
+            if source.n_planned and writer:
+                writer.expect(reader)
             if source.n_planned and not loaded:
                 # The first file to be read stays open.
                 source.feed.surveyed = reader

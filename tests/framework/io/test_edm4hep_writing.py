@@ -118,12 +118,47 @@ def test_keep_drops_branches_and_their_description(tmp_path, converted):
     assert len(described["events___CollectionTypeInfo._0"].array()[0]) == 3
 
 
-def test_unlike_inputs_are_refused(tmp_path, converted):
+@pytest.mark.parametrize("key", ["Mark", "Again"])
+def test_a_collection_is_empty_for_the_inputs_that_lack_it(tmp_path, converted, key):
     bf.run([Marks()], converted, marked := tmp_path / "marked.edm4hep.root")
-    for other, cause in ((marked, "differ in Chosen"), (tmp_path / "f.root", "only one of them")):
+    marks_again, path = key == "Again", tmp_path / "out.edm4hep.root"
+    steering = {"processors": [Marks(key=key)] * marks_again}
+    bf.run(steering, [converted, marked, converted], path, batch_size=3)
+    stored = leaves(path)
+    for name, values in leaves(converted).items():
+        assert stored[name].tolist() == 3 * values.tolist(), name
+    for event in bf.open(path):
+        is_marked = event.entry // 4 == 1
+        check_marks(event, event.entry % 4 * (is_marked or marks_again), key)
+        if marks_again:
+            jets = [vertex.jet for vertex in event["input_Vertices"]]
+            assert jets == event["input_Jets"]
+            assert [jet.energy for jet in jets] == [event.entry % 4] * (4 < event.entry < 8)
+
+
+class Unreached(bf.Processor):
+    def process(self, event) -> None:
+        raise AssertionError
+
+
+def test_inputs_that_cannot_share_a_tree_are_refused_before_any_event(tmp_path, converted):
+    bf.run([Marks()], converted, one := tmp_path / "1.edm4hep.root")
+    bf.run([Marks(key="Again")], converted, two := tmp_path / "2.edm4hep.root")
+    causes = {two: "ParameterNames of Jets_PID_billfish", tmp_path / "f.root": "podio wrote them"}
+    for other, cause in causes.items():
         with pytest.raises(bf.BillfishError, match=f"cannot share an EDM4hep output.*{cause}"):
-            bf.run({"processors": []}, [converted, other], tmp_path / "out.edm4hep.root")
+            bf.run([Unreached()], [one, other], tmp_path / "out.edm4hep.root")
         assert not list(tmp_path.glob("out*"))
+
+
+@pytest.mark.parametrize("name", ["out.edm4hep.root", "out.slcio"])
+def test_an_output_has_one_field(tmp_path, name):
+    branches = files.branches(2021)
+    weak = files.write(tmp_path / "weak.root", branches)
+    branches["EFlowTrack_1.omega"] = 1.75 * branches["EFlowTrack_1.omega"]
+    strong = files.write(tmp_path / "strong.root", branches)
+    with pytest.raises(bf.BillfishError, match=r"has 2 T and .*strong.root 3.5 T"):
+        bf.run([Unreached()], [weak, strong], tmp_path / name)
 
 
 def test_parameters_survive_conversion(tmp_path):

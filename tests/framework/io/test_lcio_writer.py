@@ -266,6 +266,14 @@ def test_ntuples_go_to_a_root_file_beside(out, tmp_path):
     assert uproot.open(f"{out}.root")["rows"]["x"].array().tolist() == [1.5]
 
 
+def test_the_steering_s_tables_go_there_too(out, tmp_path):
+    write_events(source := tmp_path / "in.root", [batch := small_batch()])
+    bf.run({"tables": {"tracks": {"collection": "Tracks", "columns": ["d0"]}}}, source, out)
+    assert len(bf.open(out)) == len(batch)
+    d0 = uproot.open(f"{out}.root")["tracks"]["d0"].array()
+    assert d0.tolist() == batch["Tracks"]["d0"].tolist()
+
+
 def test_an_event_number_beyond_32_bits_is_refused(out):
     with pytest.raises(bf.BillfishError, match="event number 4294967296"):
         write_events(out, [bf.Batch([2**32])])

@@ -5,55 +5,71 @@ from typing import Any
 
 import numpy as np
 
-from billfish.errors import BillfishError
 from billfish.io.base import Part
 from billfish.io.edm4hep import description, metadata
 from billfish.io.edm4hep.description import Listed
+from billfish.io.edm4hep.inputs import Inputs
 from billfish.io.edm4hep.layout import EVENTS
+from billfish.io.edm4hep.metadata import EVENT_FRAMES
 from billfish.io.edm4hep.source import Source
+from billfish.io.edm4hep.trees import entries
 from billfish.io.edm4hep.trees.branch import Branch, taken_from
 from billfish.io.edm4hep.trees.tree import TreeWriter
 from billfish.io.lcio.own_forms import SHADOWED_PREFIX
 from billfish.io.root import container
 from billfish.io.tables.root_tables import Tree
 
-#: Before podio had frames, this tree had an entry for each event.
-_EVENT_METADATA = "evt_metadata"
-
 
 class Carrier:
-    """An input is copied when the job has finished with it, so whole baskets can stay packed."""
+    """An input is copied when the job has finished with it, so whole baskets can stay packed.
 
-    def __init__(self, part: Part, directory: Any, events: TreeWriter) -> None:
-        self.first = self._source = Source(*part["source"][1:])
+    A collection is empty in the events of the inputs that lack it.
+    """
+
+    def __init__(self, inputs: Inputs, directory: Any, events: TreeWriter) -> None:
+        self.first, *others = self.sources = list(inputs.sources)
         self.dialect = self.first.dialect()
-        self.listed = {each.name: each for each in self.first.listed(self.dialect)}
+        for source in others:
+            self.dialect.structs = source.classes | self.dialect.structs
+        self.listed: dict[str, Listed] = {}
+        numbers = dict(inputs.numbers)
+        for source in self.sources:
+            for each in source.listed(self.dialect, numbers):
+                if not self.listed.setdefault(each.name, each).type:
+                    self.listed[each.name] = each
         self._directory, self._events = directory, events
-        self._number, self._entries = part["source"][0], list[np.ndarray]()
-        self._dropped = set(part["dropped"])
-        #: Decided at the first copy: each collection's name, and each top-level branch.
+        #: The input that the job is in, its number, its kept entries and its dropped collections.
+        self._source: Source | None = None
+        self._number, self._entries, self._dropped = -1, list[np.ndarray](), set[str]()
+        self._n_copied = 0
+        #: Decided at a collection's first copy: its name, and each top-level branch unless dropped.
         self.names: dict[str, str] = {}
-        self._branches: dict[str, Branch] = {}
+        self._branches: dict[str, Branch | None] = {}
         self._companion: TreeWriter | None = None
 
     def add(self, part: Part, own_names: Iterable[str]) -> None:
-        if part["source"][0] != self._number:
+        number, path, n_events = part["source"]
+        if number != self._number:
             self.copy(own_names)
-            self._number, self._source = part["source"][0], Source(*part["source"][1:])
-            self._require_alike()
+            known = (each for each in self.sources if str(each.file.path) == path)
+            self._source = next(known, None) or Source.opened(path, n_events)
+            self._number, self._dropped = number, set(part["dropped"])
         self._entries.append(part["entry"])
-        if not self._branches:
-            self._dropped &= set(part["dropped"])
+        self._dropped &= set(part["dropped"])
 
     def copy(self, own_names: Iterable[str]) -> None:
-        source, rows = self._source, np.concatenate([np.empty(0, np.int64), *self._entries])
-        self._entries = []
-        if not self._branches:
-            self._lay_out(set(own_names))
+        if (source := self._source) is None:
+            return
+        rows, self._entries = np.concatenate(self._entries), []
+        self._lay_out(source, set(own_names))
         for top, branch in self._branches.items():
-            source.copy_events(self._events, branch, top, rows)
-        if _EVENT_METADATA in source.file.table_names:
-            self._companion = self._copy_tree(source, _EVENT_METADATA, rows, self._companion)
+            if branch and top in source.branches:
+                source.copy_events(self._events, branch, top, rows)
+            elif branch:
+                self._leave_empty(branch, len(rows))
+        self._n_copied += len(rows)
+        if EVENT_FRAMES in source.file.table_names:
+            self._companion = self._copy_tree(source, EVENT_FRAMES, rows, self._companion)
 
     def final_list(self) -> list[Listed]:
         for name, each in self.listed.items():
@@ -65,7 +81,7 @@ class Carrier:
         """The first input's trees of runs and settings. Returns their names."""
         if self._companion:
             self._companion.close(n_events)
-        file, own = self.first.file, {EVENTS, _EVENT_METADATA, *container.RESERVED, *rewritten}
+        file, own = self.first.file, {EVENTS, EVENT_FRAMES, *container.RESERVED, *rewritten}
         names = {name for name in file.table_names if name not in own and self.is_podio_tree(name)}
         for name in sorted(names):
             rows = np.arange(file.table(name).n_rows)
@@ -100,13 +116,15 @@ class Carrier:
             source.copy_branch(tree, branch, theirs, rows)
         return tree
 
-    def _lay_out(self, own_names: set[str]) -> None:
-        source, tops = self.first, dict[str, str | None]()
-        attached = source.survey.attached
+    def _lay_out(self, source: Source, own_names: set[str]) -> None:
+        """Name the branches that no earlier input has."""
+        tops, attached = dict[str, str | None](), source.survey.attached
         dropped = self._dropped | {n for o in self._dropped for n in attached.get(o, {}).values()}
         shadowed = own_names | {n for o in own_names for n in attached.get(o, {}).values()}
-        taken = own_names | set(source.layout.collections)
+        taken = own_names | set(self.listed)
         for name in source.layout.collections:
+            if any(top in self._branches for top in source.tops_of(name)):
+                continue
             new = name
             while name in shadowed and new in taken:
                 new = SHADOWED_PREFIX + new
@@ -114,29 +132,19 @@ class Carrier:
                 self.names[name] = new
             for top in source.tops_of(name):
                 tops[top] = None if name in dropped else top.replace(name, new, 1)
-        for top, branch in source.branches.items():
-            if new_top := tops.get(top, top):
-                self._branches[top] = branch.copy(top, new_top)
-        self._events.branches[:0] = self._branches.values()
-
-    def _require_alike(self) -> None:
-        def outline(source: Source) -> dict[str, Any]:
-            branches = {
-                top: [(each.name, each.checksum, each.streamer_type) for each in branch.walk()]
-                for top, branch in source.branches.items()
-            }
-            return branches | {f"the number of {n}": i for i, n in source.survey.names.items()}
-
-        first, this = outline(self.first), outline(self._source)
-        # Without metadata, a file shows only the numbers that its references use.
-        names = (self.first.branches.keys() ^ self._source.branches.keys()) | {
-            key for key in first.keys() & this.keys() if first[key] != this[key]
+        added = {
+            top: branch.copy(top, new_top) if (new_top := tops.get(top, top)) else None
+            for top, branch in source.branches.items()
+            if top not in self._branches
         }
-        if names:
-            raise BillfishError(
-                f"{self._source.file.path} cannot share an EDM4hep output with "
-                f"{self.first.file.path}, as they differ in {min(names)}. Give each its own job."
-            )
+        self._branches |= added
+        self._events.branches[:0] = kept = [branch for branch in added.values() if branch]
+        for branch in kept:
+            self._leave_empty(branch, self._n_copied)
+
+    def _leave_empty(self, branch: Branch, n_events: int) -> None:
+        for each in branch.walk() if n_events else ():
+            self._events.fill(each, entries.without_objects(each, n_events))
 
     @property
     def description_tree(self) -> str | None:

@@ -10,6 +10,8 @@ from billfish.io.tables.table import Table
 DESCRIPTION, LEGACY_DESCRIPTION = "podio_metadata", "metadata"
 #: The frame that holds collections' parameters, each as `collection__name`.
 FRAME = "metadata"
+#: Before podio had frames, this tree had an entry for each event.
+EVENT_FRAMES = "evt_metadata"
 PARAMETER_TYPES = ("Int", "Float", "Double", "String")
 
 #: Each version's branches for the numbers and the names of collections.

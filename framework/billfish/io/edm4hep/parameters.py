@@ -8,6 +8,7 @@ import numpy as np
 from billfish.io.edm4hep.trees import entries
 from billfish.io.edm4hep.trees.branch import Branch, vector_branch
 from billfish.io.edm4hep.trees.structs import vector_of
+from billfish.io.lcio.conventions import sample_parameters
 from billfish.io.parameters import owner_of
 from billfish.store.batch import Batch
 
@@ -40,9 +41,11 @@ def encoded_frames(frames: Sequence[Frame]) -> list[list[np.ndarray]]:
 
 
 def encoded_parameters(batch: Batch) -> list[list[np.ndarray]]:
-    """For the events' own parameters."""
+    """For the events' own parameters, beside what is known of their whole file."""
+    stated = sample_parameters(batch.file.sample)
     lists = {key: batch.parameters[key].tolist() for key in batch.parameters if not owner_of(key)}
-    return encoded_frames([{k: v[index] for k, v in lists.items()} for index in range(len(batch))])
+    own = ({key: values[index] for key, values in lists.items()} for index in range(len(batch)))
+    return encoded_frames([stated | each for each in own])
 
 
 def _type_of(values: Sequence[Any]) -> str:

@@ -14,7 +14,7 @@ from billfish.io.edm4hep.decoder import Decoder
 from billfish.io.edm4hep.layout import EVENTS, FIELD, OTHER, Layout
 from billfish.io.edm4hep.metadata import frame_parameters
 from billfish.io.edm4hep.survey import Survey
-from billfish.io.field import checked_field, inferred_field
+from billfish.io.field import agree, checked_field, inferred_field
 from billfish.io.lcio.conventions import sample_of
 from billfish.io.options import ReadOptions
 from billfish.io.tables.objects import lazy_extra_info
@@ -44,8 +44,8 @@ class Edm4hepReader(Reader):
     def __init__(self, file: RootFile, layout: Layout, index: int, options: ReadOptions) -> None:
         self._path, self._table = file.path, file.table(EVENTS)
         self._header = next(iter(layout.named("EventHeader")), None)
-        self._survey = self._salvaged(file, layout) if options.salvage else Survey(file, layout)
-        self.collections, self.aliases = self._survey.types, self._survey.aliases
+        self.survey = self._salvaged(file, layout) if options.salvage else Survey(file, layout)
+        self.collections, self.aliases = self.survey.types, self.survey.aliases
         self.provenance = file.provenance()
         self._index_events()
         self._found_field = cache(self._find_field)
@@ -59,9 +59,9 @@ class Edm4hepReader(Reader):
         """This format needs none."""
 
     def read(self, entries: range) -> Batch:
-        decoder, window = Decoder(self._survey, entries), slice(entries.start, entries.stop)
+        decoder, window = Decoder(self.survey, entries), slice(entries.start, entries.stop)
         decoder.weights = self._weight
-        keys = self._survey.attached.get(self._header or "", {})
+        keys = self.survey.attached.get(self._header or "", {})
         makers = {key: partial(_first_of_each, decoder, name) for key, name in keys.items()}
         batch = Batch(
             self.event[window],
@@ -108,7 +108,7 @@ class Edm4hepReader(Reader):
     def _index_events(self) -> None:
         n_events = self._table.n_rows
         whole = Branches(self._table, range(n_events))
-        attached = self._survey.attached.get(self._header or "", {})
+        attached = self.survey.attached.get(self._header or "", {})
 
         def numbers(branch: str | None, default: Any) -> np.ndarray:
             if branch is None or branch not in self._table.branches:
@@ -130,7 +130,7 @@ class Edm4hepReader(Reader):
         tops = {
             top
             for name in self.aliases.values()
-            for top in (name, *self._survey.stored[name].sides.values())
+            for top in (name, *self.survey.stored[name].sides.values())
         }
         usual = (branch for branch in self._table.branches if branch.partition(".")[0] in tops)
         self.size = np.broadcast_to(self._table.bytes_of(usual) // max(n_events, 1), n_events)
@@ -140,10 +140,10 @@ class Edm4hepReader(Reader):
         found = None
         if "Particles" in self.aliases and "Tracks" in self.aliases:
             name = self.aliases["Particles"]
-            found = inferred_field(Decoder(self._survey, e).collection(name) for e in self._steps())
-        if FIELD in self.collections and len(stored := self._survey.first.numbers(FIELD)):
+            found = inferred_field(Decoder(self.survey, e).collection(name) for e in self._steps())
+        if FIELD in self.collections and len(stored := self.survey.first.numbers(FIELD)):
             field = float(f"{stored[0]:.7g}")
-            if np.isfinite(field) and (found is None or abs(found - field) < 0.02 * abs(field)):
+            if np.isfinite(field) and (found is None or agree(found, field)):
                 return field
         return found
 
@@ -159,11 +159,11 @@ class Edm4hepReader(Reader):
     def _sample(self) -> dict[str, Any]:
         first = frame_parameters(self._table, range(min(1, len(self))))
         sample = sample_of(first[0] if first else {})
-        for name in self._survey.layout.named("GeneratorEventParameters")[:1]:
+        for name in self.survey.layout.named("GeneratorEventParameters")[:1]:
             # The last event has the generator's best estimate.
             last = Branches(self._table, range(len(self))[-1:])
             for key, member in (("", "crossSections"), ("_error", "crossSectionErrors")):
-                values = last.lists(self._survey.stored[name], member).values
+                values = last.lists(self.survey.stored[name], member).values
                 if len(values) and np.isfinite(values[0]):
                     sample[f"cross_section{key}"] = _FB_PER_PB * float(values[0])
         return sample

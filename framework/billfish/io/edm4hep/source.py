@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from billfish.io.tables.root_tables import RootFile, Tree
 from billfish.io.tables.values import as_lists, innermost
 
 _STEP = 1000
+_CLASSES = "the description of its classes"
 _CPP_NAMES = {
     "int8_t": "char", "int16_t": "short", "int32_t": "int", "int64_t": "long",
     "uint8_t": "unsigned char", "uint16_t": "unsigned short", "uint32_t": "unsigned int",
@@ -28,28 +30,40 @@ _CPP_NAMES = {
 
 
 class Source:
-    def __init__(self, path: str, n_events: int) -> None:
-        self.file = RootFile(InputPath(path))
-        self.table = self.file.table(EVENTS)
-        # A salvaged file ends early.
-        self.table.n_rows = n_events
-        self.layout = Layout(self.table)
-        self.survey = Survey(self.file, self.layout)
-        self._stored = self.file.stored(EVENTS)
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.layout = survey, survey.layout
+        self.file, self.table = survey.file, survey.table
+        self._stored = self.table.stored
         self.is_tree = isinstance(self.table, Tree)
-        with self.table.explained("the description of its classes"):
-            known = self._stored.file.streamers.values() if self.is_tree else ()
-            self.streamers = [each for versions in known for each in versions.values()]
-            self.structs = dict(self._structs())
+        with self.table.explained(_CLASSES):
             #: The event tree's top-level branches.
             self.branches = {each.name: each for each in self._branches()}
+
+    @classmethod
+    def opened(cls, path: str, n_events: int) -> Self:
+        file = RootFile(InputPath(path))
+        table = file.table(EVENTS)
+        # A salvaged file ends early.
+        table.n_rows = n_events
+        return cls(Survey(file, Layout(table)))
+
+    @cached_property
+    def streamers(self) -> list[Any]:
+        with self.table.explained(_CLASSES):
+            known = self._stored.file.streamers.values() if self.is_tree else ()
+            return [each for versions in known for each in versions.values()]
+
+    @cached_property
+    def classes(self) -> dict[str, structs.Struct]:
+        with self.table.explained(_CLASSES):
+            return dict(self._structs())
 
     def dialect(self) -> Dialect:
         is_modern = any(name.endswith(".values") for name in self.table.branches)
         has_parameters = "GPIntKeys" in self.branches
         is_modern |= has_parameters and not any("covMatrix" in n for n in self.table.branches)
         return Dialect(
-            dict(self.structs), is_modern, self.layout.is_numbered, is_modern and has_parameters
+            dict(self.classes), is_modern, self.layout.is_numbered, is_modern and has_parameters
         )
 
     def podio_version(self) -> tuple[int, int, int]:
@@ -63,9 +77,11 @@ class Source:
         sides = self.layout.collections[name].sides.values()
         return [top for top in (name, *sides) if top in self.branches]
 
-    def listed(self, dialect: Dialect) -> list[Listed]:
-        """The collections, from podio's description, or else from the branches."""
-        numbers = {name: number for number, name in self.survey.names.items()}
+    def listed(self, dialect: Dialect, numbers: dict[str, int]) -> list[Listed]:
+        """The collections, from podio's description, or else from the branches.
+
+        Those that have none among the `numbers` get one there.
+        """
         with self.table.explained("podio's description of it"):
             stated = {each.id: each for each in self._stated()}
         for name in self.layout.collections:
@@ -146,7 +162,7 @@ class Source:
         if not isinstance(self.table, RNTuple):
             return [taken_from(each) for each in self._stored.branches]
         elements = {n: structs.element_of(_cpp_name(t)) for n, t in self.table.types.items()}
-        return [vector_branch(name, each, self.structs) for name, each in elements.items()]
+        return [vector_branch(name, each, self.classes) for name, each in elements.items()]
 
     def _stated(self) -> list[Listed]:
         if (name := metadata.description_tree(self.file)) is None:

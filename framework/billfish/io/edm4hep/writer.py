@@ -2,22 +2,26 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from billfish.errors import BillfishError
-from billfish.io.base import Part
+from billfish.io.base import Part, Reader
 from billfish.io.edm4hep import description, metadata
 from billfish.io.edm4hep.carrier import Carrier
 from billfish.io.edm4hep.dialect import Dialect
 from billfish.io.edm4hep.encoder import Edm4hepEncoder
+from billfish.io.edm4hep.inputs import Inputs
 from billfish.io.edm4hep.layout import EVENTS
 from billfish.io.edm4hep.own_collections import OwnCollections
 from billfish.io.edm4hep.parameters import encoded_frames, parameter_branches
+from billfish.io.edm4hep.reader import Edm4hepReader
+from billfish.io.edm4hep.source import Source
 from billfish.io.edm4hep.trees.branch import Branch
 from billfish.io.edm4hep.trees.tree import TreeWriter, add_streamers
+from billfish.io.field import OneField
 from billfish.io.keep import KeepRules
 from billfish.io.output_path import OutputPath
 from billfish.io.root.writer import TablesWriter
@@ -51,8 +55,14 @@ class Edm4hepWriter(TablesWriter):
         self._carrier: Carrier | None = None
         self._own = OwnCollections(self._events, Dialect(), {})
         self._parameters = parameter_branches()
-        self._first_input: str | None = None
+        self._inputs, self._field = Inputs(), OneField(str(path))
         self._left_out: set[str] = set()
+
+    def expect(self, reader: Reader) -> None:
+        is_copied = isinstance(reader, Edm4hepReader) and reader.survey.table.holds_objects
+        survey = cast(Edm4hepReader, reader).survey if is_copied else None
+        self._inputs.admit(reader.file.name, survey and Source(survey))
+        self._field.admit(reader.file)
 
     def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:
         is_podio_name = table in _PODIO_TREES or table.endswith("_metadata")
@@ -72,16 +82,14 @@ class Edm4hepWriter(TablesWriter):
             self._left_out.update(new)
 
     def _admit(self, part: Part) -> None:
-        if self._first_input is None:
-            self._first_input = part["input"]
-            if part["source"]:
-                self._carrier = carrier = Carrier(part, self._root, self._events)
-                self._own = OwnCollections(self._events, carrier.dialect, carrier.listed)
-        if bool(part["source"]) != bool(self._carrier):
-            raise BillfishError(
-                f"{part['input']} cannot share an EDM4hep output with {self._first_input}, as only "
-                "one of them was written by podio. Give each its own job."
-            )
+        if part["input"] not in self._inputs:
+            self._inputs.admit(part["input"], part["source"] and Source.opened(*part["source"][1:]))
+        if part["source"] and not self._carrier:
+            self._carrier = carrier = Carrier(self._inputs, self._root, self._events)
+            self._own = OwnCollections(self._events, carrier.dialect, carrier.listed)
+        # Numbers have been given out by now, and that of a further collection may be among them.
+        if self._carrier and self._carrier.sources != self._inputs.sources:
+            raise BillfishError(f"{self.path}: {part['input']} has unexpected collections.")
 
     def _finish(self) -> dict[str, Any]:
         carrier, own = self._carrier, self._own
@@ -98,7 +106,10 @@ class Edm4hepWriter(TablesWriter):
         self._events.close(own.n_events)
         frames = self._write_frames()
         self._write_description(frames)
-        add_streamers(self._root, carrier.first.streamers if carrier else (), own.dialect.structs)
+        stored = (
+            [each for source in carrier.sources for each in source.streamers] if carrier else []
+        )
+        add_streamers(self._root, stored, own.dialect.structs)
         return super()._finish() | {"format": "edm4hep"}
 
     def _write_frames(self) -> list[str]:
@@ -130,7 +141,8 @@ class Edm4hepWriter(TablesWriter):
     def _inherited_parameters(self, carrier: Carrier) -> dict[str, list[Any]]:
         return {
             f"{carrier.names.get(owner, owner)}__{key}" if owner else key: values
-            for owner, parameters in carrier.first.survey.parameters.items()
+            for source in reversed(carrier.sources)
+            for owner, parameters in source.survey.parameters.items()
             for key, values in parameters.items()
         }
 

@@ -3,34 +3,51 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from billfish.io.base import Part, Writer
+from billfish.io.base import Part, Reader, Writer
+from billfish.io.field import OneField
 from billfish.io.keep import KeepRules
 from billfish.io.lcio.encoding import container
 from billfish.io.lcio.encoding.encoder import LcioEncoder
 from billfish.io.output_path import OutputPath
 
+if TYPE_CHECKING:
+    from billfish.variables.tables import TableSpec
+
 _log = logging.getLogger(__name__)
 
 
 class LcioWriter(Writer):
-    """Events go to `path`. LCIO cannot hold histograms and ntuples, so any go to `beside`."""
+    """Events go to `path`. LCIO cannot hold tables and histograms, so any go to `beside`."""
 
-    def __init__(self, path: OutputPath, beside: OutputPath, keep: Sequence[str]) -> None:
+    def __init__(
+        self,
+        path: OutputPath,
+        beside: OutputPath,
+        tables: Mapping[str, "TableSpec"],
+        aliases: Mapping[str, str],
+        keep: Sequence[str],
+    ) -> None:
         self.path = path
-        self._beside = beside
-        self.encoder = LcioEncoder(KeepRules(keep))
+        self._beside, self._specs = beside, tables
+        self.encoder = LcioEncoder(tables, aliases, KeepRules(keep))
+        self._field = OneField(str(path))
         self._entries = [np.empty(0, container.ENTRY)]
         self._run_headers: set[tuple[int, int]] = set()
         self._notes: set[str] = set()
 
+    def expect(self, reader: Reader) -> None:
+        self._field.admit(reader.file)
+
     def append(self, part: Part) -> None:
         if not part:
             return
+        if part["tables"]:
+            self._tables.append(part)
         for note in part["notes"]:
             if note not in self._notes:
                 self._notes.add(note)
@@ -60,11 +77,9 @@ class LcioWriter(Writer):
                 file.write(container.provenance_record(provenance))
                 if len(entries):
                     file.write(container.random_access_records(entries, file.tell()))
-                if "_tables" in vars(self):
+                if self._specs or "_tables" in vars(self):
                     self._tables.close(provenance)
-                    _log.warning(
-                        "%s: its histograms and ntuples are in %s.", self.path, self._beside
-                    )
+                    _log.info("%s: its tables and histograms are in %s.", self.path, self._beside)
                 self.path.publish()
         finally:
             self.discard()
@@ -80,7 +95,7 @@ class LcioWriter(Writer):
         from billfish.io.root.writer import TablesWriter
 
         with self._beside.explained():
-            return TablesWriter(self._beside, {}, {})
+            return TablesWriter(self._beside, self._specs, {})
 
     def _write_events(self, part: Part, start: int, stop: int) -> None:
         offsets = part["offsets"][start : stop + 1]

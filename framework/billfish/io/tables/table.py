@@ -32,6 +32,8 @@ class Damaged(BillfishError):
 class Table(ABC):
     #: Whether C++ wrote it, and the file names the class that each branch holds.
     holds_objects = False
+    #: For a ROOT file's table, uproot's view of it.
+    stored: Any
 
     def __init__(self, path: InputPath, name: str, n_rows: int, branches: Collection[str]) -> None:
         self.path, self.name, self.n_rows, self.branches = path, name, n_rows, branches

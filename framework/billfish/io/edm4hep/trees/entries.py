@@ -35,6 +35,12 @@ def of_numbers(branch: Branch, offsets: np.ndarray, values: np.ndarray | None) -
     return found if is_member else _behind_headers(found, np.diff(offsets))
 
 
+def without_objects(branch: Branch, n_entries: int) -> Jagged:
+    if branch.type in (COUNTER, MEMBER):
+        return of_numbers(branch, np.zeros(n_entries + 1, np.int64), None)
+    return of_values(branch.class_name, [()] * n_entries)
+
+
 def _member_dtype(branch: Branch) -> str:
     return _DTYPE_OF_CODE[branch.streamer_type % ARRAY_CODE]
 

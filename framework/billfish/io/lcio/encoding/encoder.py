@@ -5,18 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from billfish.io.base import Encoder, Part
+from billfish.io.base import Part
 from billfish.io.keep import KeepRules
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.encoding import container, headers, words
 from billfish.io.lcio.encoding.carried import Carried
 from billfish.io.lcio.encoding.events import EventBlocks
+from billfish.io.table_encoder import TableEncoder
 from billfish.store.batch import Batch
 from billfish.store.jagged import Jagged, offsets_from_counts
 
 
 @dataclass
-class LcioEncoder(Encoder):
+class LcioEncoder(TableEncoder):
     rules: KeepRules
 
     def load_kernels(self) -> None:
@@ -40,7 +41,7 @@ class LcioEncoder(Encoder):
             runs = headers.carried_run_headers(carried, batch.entry)
         else:
             runs = [headers.own_run_header(batch, version)]
-        return {
+        return super().encode(batch, return_values) | {
             "records": b"".join(pairs),
             "offsets": offsets_from_counts([len(pair) for pair in pairs]),
             "run": batch.run,
