@@ -74,7 +74,7 @@ class Model:
         """To the lowest point of the parabola that is within reach, and which are held back."""
         scaled = self.contents[self.free] * np.sqrt(2 / self._variance(strengths))
         unit = 1 / np.linalg.norm(scaled, axis=1)
-        root = np.linalg.qr(scaled.T * unit, mode="r")
+        root = np.linalg.qr(scaled.T * unit).R
         reach = 0.9 * strengths[self.free]
         target = root @ (reach / unit) - np.linalg.solve(root.T, slope[self.free] * unit)
         beyond = nnls(root, target)[0]

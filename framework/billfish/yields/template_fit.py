@@ -110,7 +110,9 @@ def _model(
     contents, variances = np.stack(pairs, axis=1)
     used = contents.any(axis=0)
     if left_out := float(seen[~used].sum()):
-        _log.warning("%g of the data is in bins that no template fills. Widen them.", left_out)
+        _log.warning(
+            "Left out: %g events in bins that no template fills. Widen the bins.", left_out
+        )
     if not seen[used].any():
         raise BillfishError("the data has no bin in common with the templates.")
     shapes = (contents / contents.sum(axis=1, keepdims=True))[free]

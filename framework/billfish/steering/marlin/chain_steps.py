@@ -22,7 +22,7 @@ TAGGERS = {
 
 
 def free_collection(draft: Draft, name: str) -> str:
-    taken = {entry.get(key) for entry in draft.entries for key in _WRITTEN}
+    taken = {entry[key] for entry in draft.entries for key in _WRITTEN if key in entry}
     return numbered(name, taken | draft.marlin_names)
 
 

@@ -43,8 +43,8 @@ def lcfiplus(draft: Draft) -> None:
                 draft.source.place, f"{draft.source.name}: {algorithm}: {reason}."
             )
     given.ignore(*_FOR_THE_READER, *_BEAM_SIZES, "PFOCollection", "PrimaryVertexCollectionName")
-    for prefix, reason in _REPLACED.items():
-        given.leave_out_group(prefix, reason)
+    for prefix, why in _REPLACED.items():
+        given.leave_out_group(prefix, why)
 
 
 def _particles(draft: Draft) -> str:
