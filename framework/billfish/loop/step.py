@@ -64,7 +64,7 @@ class Step:
         positions = np.flatnonzero(chosen)
         numbers = f"{batch.event[0]} to {batch.event[-1]}" if len(batch) else "none"
         with self._blamed(f"run {batch.run}, events {numbers} of {batch.file.name}", batch):
-            held = [(i, key, i[key].copy()) for i, key in self._declared_keys(batch) if key in i]
+            held = [(i, key, i[key].copy()) for i, key in self._declared_keys(batch, exist=True)]
             if self._per_event:
                 returned = self._each_event(batch, positions)
             else:
@@ -127,9 +127,8 @@ class Step:
         if any(port.optional and name not in batch for name, port in self._ports):
             # Such as labels without truth: a column of NaN would suggest that they were tried.
             return
-        for extra_info, key in self._declared_keys(batch):
-            if key not in extra_info:
-                extra_info.set(key, np.nan, _NO_ROWS)
+        for extra_info, key in self._declared_keys(batch, exist=False):
+            extra_info.set(key, np.nan, _NO_ROWS)
 
     def _count_replaced(self, held: list[tuple[ExtraInfo, str, np.ndarray]]) -> None:
         """A second finder or tagger on the same objects must not go unnoticed."""
@@ -137,12 +136,12 @@ class Step:
             if changed := int(np.sum(~np.isnan(before) & (before != extra_info[key]))):
                 tallies_of(self.processor)[f"earlier values of {key} replaced"] += changed
 
-    def _declared_keys(self, batch: Batch) -> Iterator[tuple[ExtraInfo, str]]:
-        for name, port in self._ports:
-            for key in port.sets if name in batch else ():
-                yield batch[name].extra_info, key
-        for key in self.processor.sets_on_event:
-            yield batch.extra_info, key
+    def _declared_keys(self, batch: Batch, exist: bool) -> Iterator[tuple[ExtraInfo, str]]:
+        """Those that exist already, or those that do not."""
+        declared = [(batch[n], port.sets) for n, port in self._ports if port.sets and n in batch]
+        for holder, keys in [*declared, (batch, self.processor.sets_on_event)]:
+            existing = set(holder.extra_info) if keys else ()
+            yield from ((holder.extra_info, key) for key in keys if (key in existing) == exist)
 
     def _empty(self, batch: Batch, name: str, present: np.ndarray) -> Collection:
         port: Port = self._writes[name]

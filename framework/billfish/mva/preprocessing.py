@@ -12,6 +12,9 @@ from billfish.errors import BillfishError, suggestion
 
 #: Inputs are clipped to this size, so that float32 sums cannot overflow and give NaN.
 LARGEST_INPUT = 1e12
+_TRANSFORMS = {"tanh": np.tanh, "log": lambda x: np.copysign(np.log1p(np.abs(x)), x)}
+#: So many values are prepared at once: they stay in the cache, and numpy is called seldom.
+_BLOCK = 1 << 15
 
 
 class Preprocessing(pydantic.BaseModel):
@@ -34,11 +37,7 @@ class Preprocessing(pydantic.BaseModel):
     def transformed(self, values: np.ndarray) -> np.ndarray:
         """The feature before its shift and scale."""
         values = values / self.width
-        if self.transform == "tanh":
-            return np.tanh(values)
-        if self.transform == "log":
-            return np.copysign(np.log1p(np.abs(values)), values)
-        return values
+        return _TRANSFORMS[self.transform](values) if self.transform in _TRANSFORMS else values
 
 
 def feature_columns(
@@ -65,18 +64,27 @@ def input_matrix(
     features: Mapping[str, ArrayLike], preprocessing: Mapping[str, Preprocessing], where: str
 ) -> np.ndarray:
     """float32 inputs, of shape (rows, features)."""
-    columns = feature_columns(features, preprocessing, where)
-    with np.errstate(over="ignore"):
-        matrix = np.array(
-            [
-                (step.transformed(columns[name]) - step.shift) / step.scale
-                for name, step in preprocessing.items()
-            ]
-        )
-    np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT, out=matrix)
-    fills = np.array([[step.fill] for step in preprocessing.values()], np.float64)
-    np.copyto(matrix, fills, where=np.isnan(matrix))
-    return np.ascontiguousarray(matrix.T, np.float32)
+    columns, steps = feature_columns(features, preprocessing, where), preprocessing.values()
+    numbers = np.array([(each.width, each.shift, each.scale, each.fill) for each in steps], float)
+    width, shift, scale, fill = numbers.T[:, :, None]
+    kinds = [each.transform for each in steps]
+    places = {
+        kind: np.flatnonzero([k == kind for k in kinds]) for kind in _TRANSFORMS.keys() & kinds
+    }
+    matrix = np.empty((len(next(iter(columns.values()))), len(columns)), np.float32)
+    step = max(_BLOCK // len(columns), 256)
+    for start in range(0, len(matrix), step):
+        block = np.array([column[start : start + step] for column in columns.values()])
+        with np.errstate(over="ignore"):
+            block /= width
+            for kind, own in places.items():
+                block[own] = _TRANSFORMS[kind](block[own])
+            block -= shift
+            block /= scale
+        block.clip(-LARGEST_INPUT, LARGEST_INPUT, out=block)
+        np.copyto(block, fill, where=np.isnan(block))
+        matrix[start : start + step] = block.T
+    return matrix
 
 
 def raw_matrix(

@@ -143,9 +143,15 @@ class Collection:
 
     def rows_of(self, other: "Collection") -> np.ndarray:
         """For each row of `other`, the row that the same object has here, or -1."""
-        found = np.full(len(other), -1)
+        if other is self and not isinstance(self, Subset):
+            return np.arange(len(self))
         my_owners, my_index, my_rows = self.ownership
         other_owners, other_index, other_rows = other.ownership
+        if len(my_owners) == 1 and my_owners == other_owners:
+            row_here = np.full(len(my_owners[0]), -1)
+            row_here[my_rows] = np.arange(len(self))
+            return row_here[other_rows]
+        found = np.full(len(other), -1)
         for index, owner in enumerate(my_owners):
             if owner in other_owners:
                 mine, theirs = my_index == index, other_index == other_owners.index(owner)
@@ -169,7 +175,7 @@ class Collection:
                 kind = "a list of rows" if many else "one row"
                 raise ValueError(f"link {name!r} of {self!r} needs {kind} for each object")
             filled = slice(None) if many else link.rows != -1
-            events = self.event_index[link.sources[filled]]
+            events = np.repeat(self.event_index, link.counts) if many else self.event_index[filled]
             self._verify_events(f"link {name!r}", link.target, link.rows[filled], events)
 
     def _verify_events(
@@ -281,7 +287,7 @@ class Subset(Collection):
         if len(self.rows) != len(self):
             raise ValueError(f"{self!r} has {len(self.rows)} rows, which its offsets do not span")
         for index, owner in enumerate(self.owners):
-            mine = self.owner_index == index
+            mine = self.owner_index == index if len(self.owners) > 1 else slice(None)
             self._verify_events("a member", owner, self.rows[mine], self.event_index[mine])
 
     def record(self, row: int) -> Any:
@@ -290,13 +296,16 @@ class Subset(Collection):
     @cached_property
     def _rows_end_to_end(self) -> np.ndarray:
         """Each object's row, were the owners laid end to end."""
+        if len(self.owners) == 1:
+            return self.rows
         return self.rows + offsets_from_counts([len(o) for o in self.owners])[self.owner_index]
 
     def _gather_column(self, name: str) -> ColumnData:
         parts = [owner[name] for owner in self._typed]
         if isinstance(parts[0], Jagged):
             return Jagged.concatenate(parts).take(self._rows_end_to_end)
-        return (parts[0] if len(parts) == 1 else np.concatenate(parts))[self._rows_end_to_end]
+        values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return values.take(self._rows_end_to_end, axis=0)
 
     def _gather_link(self, name: str) -> Link:
         parts = [owner.link(name) for owner in self._typed]

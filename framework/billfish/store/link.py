@@ -47,7 +47,7 @@ class Link:
     def nth(self, index: int) -> "Link":
         """The link to each row's object number `index`, counted from 0."""
         starts = np.arange(len(self)) if self.offsets is None else self.offsets[:-1]
-        exists = self.counts > index
+        exists = np.flatnonzero(self.counts > index)
         rows = np.full(len(self), -1)
         rows[exists] = self.rows[starts[exists] + index]
         return Link(self.target, rows)

@@ -29,6 +29,7 @@ _WORDS = {
 _OPERATOR = re.compile("|".join(map(re.escape, _WORDS)))
 
 
+@lru_cache(maxsize=4096)
 def branch_name(text: str) -> str:
     """A name that ROOT takes for a branch: `daughter(0, p)` becomes `daughter_0_p`."""
     if _BRANCH_NAME.fullmatch(text):
@@ -149,7 +150,7 @@ def _add_extra_info(
     for key in extra_info:
         name = branch_name(key)
         if name not in columns:
-            columns[name] = extra_info[key]
+            columns[name] = extra_info.masked(key)[0]
         elif key not in listed and not _shows_key(expressions.get(name), key, objects):
             raise BillfishError(
                 f"the ExtraInfo {key!r} and another column of its table would both be {name!r}; "

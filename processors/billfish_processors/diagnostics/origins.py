@@ -42,7 +42,7 @@ def track_origins(tracks: bf.Collection, truth_links: bf.Collection) -> TrackOri
     point, matched = np.full((len(tracks), 3), np.nan), np.flatnonzero(match.rows >= 0)
     if len(matched):
         truth = match.target
-        point[matched] = truth["vertex"][match.rows[matched]]
+        point[matched] = truth["vertex"].take(match.rows[matched], axis=0)
         parent[matched] = _flying_ancestors(truth, match.rows[matched])
         pdg = truth["pdg"][parent[matched]]
         quark = heavy_quark(pdg)
@@ -62,7 +62,8 @@ def _flying_ancestors(truth: bf.Collection, rows: np.ndarray) -> np.ndarray:
     for _ in range(_MAX_GENERATIONS):
         child = ancestor[climbing]
         above = ancestor[climbing] = parent[child]
-        flight = np.linalg.norm(truth["vertex"][child] - truth["vertex"][above], axis=1)
+        x, y, z = (truth["vertex"].take(child, axis=0) - truth["vertex"].take(above, axis=0)).T
+        flight = np.sqrt(x * x + y * y + z * z)
         # A fast π⁰ flies a few µm, but its Dalitz pair belongs to the vertex that made it.
         stays = (flight < _SAME_POINT) | (truth["pdg"][above] == _NEUTRAL_PION)
         climbing = climbing[stays & (above >= 0)]

@@ -1,5 +1,6 @@
 """Pages: compressed, checksummed strings of bytes, laid end to end in one branch of a tree."""
 
+import bisect
 import json
 from typing import Any
 
@@ -60,16 +61,16 @@ class PageReader:
     """Reads single pages straight from the file, where uproot would read whole baskets."""
 
     def __init__(self, path: InputPath, bounds: np.ndarray, shifts: np.ndarray) -> None:
-        self.path, self._bounds, self._shifts = path, bounds, shifts
+        self.path, self._bounds, self._shifts = path, bounds.tolist(), shifts.tolist()
 
     def read(self, page: Page) -> bytearray:
         start, length, size, checksum = page
         stop, stored, position = start + length, bytearray(), 0
         with self.path.open(buffering=0) as file:
-            first = int(np.searchsorted(self._bounds, start, "right")) - 1
+            first = bisect.bisect_right(self._bounds, start) - 1
             for basket in range(max(first, 0), len(self._shifts)):
-                begin, end = np.clip(self._bounds[basket : basket + 2], start, stop).tolist()
-                position = begin + self._shifts.item(basket)
+                begin, end = max(self._bounds[basket], start), min(self._bounds[basket + 1], stop)
+                position = begin + self._shifts[basket]
                 if not 0 <= position < position + end - begin <= self.path.size:
                     break
                 file.seek(position)

@@ -31,7 +31,7 @@ class Spool:
         for name, values in columns.items():
             if not self._given.get(name):
                 self._samples[name] = values[:0].copy()
-            elif rows:
+            elif rows and _row_type(values) != _row_type(self._samples[name]):
                 self._samples[name] = np.concatenate([self._samples[name], values[:0]])
             self._given[name] = self._given.get(name, 0) + rows
         self._rows += rows
@@ -93,6 +93,10 @@ class Spool:
 
 def _length(columns: Mapping[str, np.ndarray]) -> int:
     return len(next(iter(columns.values()), ()))
+
+
+def _row_type(values: np.ndarray) -> tuple[np.dtype, tuple[int, ...]]:
+    return values.dtype, values.shape[1:]
 
 
 def _missing(rows: int, sample: np.ndarray) -> np.ndarray:

@@ -97,7 +97,7 @@ class _Packer:
         if value.dtype.hasobject:
             raise NotPlain("an array with objects in its fields is not plain data")
         data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
-        dtype = np.lib.format.dtype_to_descr(value.dtype)
+        dtype = np.lib.format.dtype_to_descr(value.dtype) if value.dtype.names else value.dtype.str
         kind = "array" if isinstance(value, np.ndarray) else "scalar"
         return [kind, self.tree(dtype), value.shape, *self._buffer(data)]
 

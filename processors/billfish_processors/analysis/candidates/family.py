@@ -76,7 +76,7 @@ class Family:
         values = np.full((len(self), *field.shape), default, field.dtype)
         for owner, members, rows in self.parts:
             if name in owner.stored_columns:
-                values[members] = owner[name][rows]
+                values[members] = owner[name].take(rows, axis=0)
         return values
 
     @cached_property

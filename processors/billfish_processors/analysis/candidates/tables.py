@@ -1,6 +1,6 @@
 """From collections to tables of CANDIDATE records, and back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -26,10 +26,11 @@ NO_MORE_SOURCES = np.zeros((0, 0), np.uint64)
 def table_of(family: Family) -> np.ndarray:
     """A record for each member."""
     table = np.zeros(len(family), CANDIDATE)
-    for name in _SHARED:
-        table[name] = family.column(name)
+    columns = {name: family.column(name) for name in _SHARED if name != "mass"}
+    for name, values in columns.items():
+        table[name] = values
     # The combiner's bounds need the mass that the four-momentum has.
-    squares = [table[name] ** 2 for name in MOMENTUM]
+    squares = [columns[name] ** 2 for name in MOMENTUM]
     table["mass"] = np.sqrt(np.maximum(squares[3] - sum(squares[:3]), 0.0))
     table["event"], table["probability"], table["line"] = family.events, 1.0, -1
     offsets = family.daughters.offsets
@@ -38,9 +39,9 @@ def table_of(family: Family) -> np.ndarray:
         raise bf.BillfishError(
             f"a candidate has {counts.max()} daughters, and the limit is {MOST_DAUGHTERS}."
         )
-    mothers = list_indices(offsets)
-    table["daughters"][mothers, np.arange(offsets[-1]) - offsets[mothers]] = family.daughters.values
-    codes, inverse = np.unique(table["pdg"], return_inverse=True)
+    table["daughters"][_daughter_slots(offsets)] = family.daughters.values
+    codes = np.unique(columns["pdg"])
+    inverse = np.searchsorted(codes, columns["pdg"])
     species = [known_species(code) for code in codes.tolist()]
     table["nominal_mass"] = np.array([s.mass if s else np.nan for s in species])[inverse]
     table["decay_length"] = np.array([s.decay_length if s else 0.0 for s in species])[inverse]
@@ -76,6 +77,12 @@ def _sources(family: Family) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(members), np.concatenate(sources)
 
 
+def joined(tables: Sequence[np.ndarray]) -> np.ndarray:
+    """Tables of one type end to end. numpy would copy them field by field, which is slow."""
+    opaque = np.dtype((np.void, tables[0].itemsize))
+    return np.concatenate([table.view(opaque) for table in tables]).view(tables[0].dtype)
+
+
 def event_offsets(events: np.ndarray, n_events: int) -> np.ndarray:
     """The offsets of objects that are in the order of their events."""
     return offsets_from_counts(np.bincount(events, minlength=n_events))
@@ -83,9 +90,14 @@ def event_offsets(events: np.ndarray, n_events: int) -> np.ndarray:
 
 def daughters_link(records: np.ndarray, target: bf.Collection, new_rows: np.ndarray) -> bf.Link:
     """The records' daughters, where row r of their table is row new_rows[r] of `target`."""
-    filled = np.arange(MOST_DAUGHTERS) < records["n_daughters"][:, None]
-    rows = new_rows[records["daughters"][filled]]
-    return bf.Link(target, rows, offsets_from_counts(records["n_daughters"]))
+    offsets = offsets_from_counts(records["n_daughters"])
+    return bf.Link(target, new_rows[records["daughters"][_daughter_slots(offsets)]], offsets)
+
+
+def _daughter_slots(offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each daughter's mother, and its place among her daughters."""
+    mothers = list_indices(offsets)
+    return mothers, np.arange(offsets[-1]) - offsets[mothers]
 
 
 def source_links(particles: bf.Collection, rows: np.ndarray) -> dict[str, bf.Link]:

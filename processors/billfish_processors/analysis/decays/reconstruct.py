@@ -117,9 +117,9 @@ class ReconstructDecay(bf.KernelProcessor):
             records = np.empty(len(found), CANDIDATE)
             make_candidates(table, self._plan.channels, found, records)
             if self.cut and len(records):
-                records = records[self._cut.passes(batch, listed(records))]
+                records = records.compress(self._cut.passes(batch, listed(records)))
             kept.append(self._within_cap(records, capped))
-        batch[self._list] = made = listed(np.concatenate(kept))
+        batch[self._list] = made = listed(tables.joined(kept))
         self.counts["candidates"] += len(made)
         flag_capped(self, batch, capped)
         return made.counts
@@ -129,4 +129,4 @@ class ReconstructDecay(bf.KernelProcessor):
         place = np.arange(len(events)) - np.searchsorted(events, events)
         over = place >= self.maximumNumberOfCandidates
         capped[events[over]] = True
-        return records[~over] if over.any() else records
+        return records.compress(~over) if over.any() else records

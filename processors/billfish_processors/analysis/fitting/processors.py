@@ -41,7 +41,7 @@ class _Fit(bf.KernelProcessor):
         self.counts["failed fits"] += int(np.sum(probability < 0))
         self.counts["candidates"] += len(rows)
         links = {name: candidates.link(name).take(rows) for name in candidates.stored_links}
-        fitted = collection_of(records[rows], len(batch), links)
+        fitted = collection_of(records.take(rows), len(batch), links)
         for key in candidates.extra_info:
             values, present = (part[rows] for part in candidates.extra_info.masked(key))
             fitted.extra_info.set(key, values[present], np.flatnonzero(present))
@@ -65,6 +65,6 @@ class MassFit(_Fit):
     def _fit(self, family: Family, table: np.ndarray, roots: np.ndarray, batch: bf.Batch) -> Any:
         from billfish_processors.analysis.fitting.mass import constrain_masses
 
-        records = table[roots]
+        records = table.take(roots)
         constrain_masses(records)
         return records

@@ -8,6 +8,7 @@ import numpy as np
 import billfish as bf
 from billfish.store.types import GEV_PER_TESLA_MM
 from billfish_processors.analysis.candidates.family import Family
+from billfish_processors.analysis.candidates.tables import joined
 from billfish_processors.analysis.fitting.vertex import add_lines, fit_vertices
 from billfish_processors.tracks.helix import HELIX
 from billfish_processors.tracks.packing import tracks_by_event
@@ -43,19 +44,19 @@ def fit_trees(
     """
     helices = _lines_of_tracks(family, table, batch, counts)
     count, bending, spots = len(helices), bending_of(batch, helices), beam_spots(batch)
-    helices = np.concatenate([helices, np.zeros(np.count_nonzero(~family.is_final), HELIX)])
+    helices = joined([helices, np.zeros(np.count_nonzero(~family.is_final), HELIX)])
     is_daughter = np.bincount(family.daughters.values, minlength=len(table)) > 0
     bounds = family.generations if len(table) else (0, 0)
     for start, stop in zip(bounds, bounds[1:], strict=False):
         rows = start + np.flatnonzero((is_daughter & ~family.is_final)[start:stop])
-        records = table[rows]
+        records = table.take(rows)
         lacking = np.isnan(records["vertex"][:, 0])
-        fitted = records[lacking]
+        fitted = records.compress(lacking)
         fit_vertices(table, fitted, helices, spots, math.inf)
-        records[lacking] = fitted
+        records.put(np.flatnonzero(lacking), fitted)
         count = add_lines(records, helices, count, bending)
         table["line"][rows] = records["line"]
-    records = table[roots]
+    records = table.take(roots)
     fit_vertices(table, records, helices, spots, math.inf)
     return records
 
@@ -69,6 +70,6 @@ def _lines_of_tracks(
         if particles not in packed:
             own, lines = track_helices(particles.link("tracks").nth(0), batch, counts)
             packed[particles] = np.where(lines >= 0, lines + len(helices), -1)
-            helices = np.concatenate([helices, own])
+            helices = joined([helices, own])
         table["line"][members] = packed[particles][rows]
     return helices

@@ -53,7 +53,7 @@ class FillParticleList(bf.KernelProcessor):
         if self.cut and len(batch):
             passing = self._cut.passes(batch, made)
             made = collection_of(
-                records[passing], len(batch), source_links(particles, rows[passing])
+                records.compress(passing), len(batch), source_links(particles, rows[passing])
             )
         self.counts["candidates"] += len(made)
         batch[self._list.stored] = made

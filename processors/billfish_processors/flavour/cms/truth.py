@@ -29,7 +29,7 @@ class TrueConeFlavour(bf.Processor):
             return
         jets, truth = batch[self.jets], batch[self.mc_particles]
         hadrons = first_heavy_hadrons(truth)
-        hadrons = hadrons[truth["pt"][hadrons] >= self.min_pt]
+        hadrons = hadrons[np.hypot(truth["px"][hadrons], truth["py"][hadrons]) >= self.min_pt]
         offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
         hadron = np.repeat(hadrons, np.diff(offsets))
         momenta = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
