@@ -23,3 +23,15 @@
   digest: 1d5a364b2caf
   payloads:
     fei-hadronic: 848fda133a273cec
+    modeSelector_cat_model_perf_c1: 13d00c177ef70313
+    modeSelector_main_model_perf_c1: fecd7749a40d3642
+- card: atlas
+  digest: e499498fb500
+  payloads:
+    electron-adaboost: 73797e2f8543b147
+    electron-cuts: b06accab5b852b88
+    electron-likelihood: 7cfc5369542f07e9
+    electron-trees: ab40a6b096473ee3
+    electron-trees-isolated: 1b06a5681333682e
+    electron-trees-soft: 23628f54f099e169
+    electron-working-points: 86905279a0e35f35

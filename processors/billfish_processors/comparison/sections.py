@@ -46,7 +46,7 @@ def comparison_sections(
         "Below: means over the trainings. A band holds the statistical error and the spread "
         "between training seeds.",
     ]
-    numbers = [
+    numbers: list[Row] = [
         {"card": label, **contest._asdict(), "mistag": mistag}
         | {name: float(each[at]) for name, each in _columns(values, differences).items()}
         for at, label, contest, mistag in _cells(labels)

@@ -20,6 +20,8 @@ from billfish_processors.comparison.residuals import ImpactResiduals
 #: Names of recipes and of their payloads.
 CALIBRATION, NETS = "significance-fit", "flavour-nets-zvres"
 _CALIBRATION_EVENTS = 5000
+#: Fewer events may hold no c jet with three vertices, which one of the nets needs.
+_FEWEST_HELD_OUT = 2000
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,8 @@ class Arm:
 
     def train_nets(self, training: int, trainings: int) -> None:
         seed = (self.setup.seed * 7919 + self.number * trainings + training) % 2**31
-        overrides = [f"seed={seed}", *self.setup.of(*STEPS)]
+        hold_out = min(max(self.setup.train_events // _FEWEST_HELD_OUT, 2), 8)
+        overrides = [f"seed={seed}", f"hold_out={hold_out}", *self.setup.of(*STEPS)]
         try:
             with contextlib.redirect_stderr(io.StringIO()):
                 nets = train(NETS, [self.file("train.root")], overrides)
@@ -112,8 +115,15 @@ class Arm:
     def _run(
         self, steering: bf.Steering, output: Path, first: int, count: int, overrides: Any
     ) -> None:
-        events = {"skip_events": first, "max_events": count, "seed": self.setup.seed}
-        bf.run(steering, output=output, set=overrides, progress=False, **events)
+        bf.run(
+            steering,
+            output=output,
+            skip_events=first,
+            max_events=count,
+            seed=self.setup.seed,
+            set=overrides,
+            progress=False,
+        )
 
 
 def _tables(path: Path) -> dict[str, Any]:

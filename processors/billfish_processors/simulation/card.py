@@ -203,7 +203,7 @@ def _read(name: str | Path, named_at: Place | None, depth: int) -> Section:
         raise bf.BillfishError(f"{path}:1: a detector card is a mapping of keys such as 'field'.")
     if (base := tree.pop("base", None)) is None:
         return tree
-    if not isinstance(base, Text) or depth >= _MOST_BASES:
+    if not (base and isinstance(base, Text)) or depth >= _MOST_BASES:
         raise base.place.error(f"base: takes one card, at most {_MOST_BASES} levels deep.")
     return changed(_read(base, base.place, depth + 1), tree)
 

@@ -12,6 +12,7 @@ from billfish.conditions.folder import Folder
 from billfish.conditions.run import Payload
 from billfish.conditions.trained_on import trained_on
 from billfish.locations import shipped_folder
+from billfish.mva.weightfile import is_weightfile
 from billfish_processors.simulation.blocks import TRUE_IP
 from billfish_processors.simulation.card import load_card
 from billfish_processors.simulation.recorded import record_of
@@ -99,7 +100,7 @@ def test_leading_tracks_are_found_with_fewer_layers_than_ilds(tmp_path):
     ).any()
 
 
-@pytest.mark.parametrize("name", ["events.root", "events.slcio"])
+@pytest.mark.parametrize("name", ["events.root", "events.slcio", "events.edm4hep.root"])
 def test_weights_of_another_card_are_flagged_once(tmp_path, caplog, name):
     tagged(tmp_path, "ild", name, field=2, material_scale=1.5)
     assert "was trained for" not in caplog.text
@@ -116,10 +117,11 @@ def test_a_job_that_simulates_and_tags_is_flagged_too(caplog):
 
 def test_shipped_weights_belong_to_the_shipped_cards_as_they_are():
     folder = Folder(shipped_folder("conditions"))
-    for entry in folder.tags["ild"].entries:
-        payload = Payload(entry.payload, 1, entry.checksum, "any", folder.read(entry))
-        card = "cms" if entry.payload.endswith("-pp") else "ild"
-        assert trained_on(payload) == {record_of(load_card(card), card)["digest"]: card}
+    for tag, entry in ((t, e) for t in ("ild", "belle2", "atlas") for e in folder.tags[t].entries):
+        if is_weightfile(data := folder.read(entry)):
+            card = "cms" if entry.payload.endswith("-pp") else tag
+            cards = trained_on(Payload(entry.payload, 1, entry.checksum, "any", data))
+            assert cards == {record_of(load_card(card), card)["digest"]: card}, entry.payload
 
 
 def test_a_damaged_record_is_refused(generator):

@@ -56,7 +56,8 @@ def test_a_fault_is_placed_in_the_variant(tmp_path, text, line, cause):
 
 
 @pytest.mark.parametrize(
-    ("base", "cause"), [("mine.yaml", "8 levels"), ("idl", "no such"), ("[ild]", "takes one card")]
+    ("base", "cause"),
+    [("mine.yaml", "8 levels"), ("idl", "no such"), ("[ild]", "one card"), ("", "one card")],
 )
 def test_bad_bases(tmp_path, base, cause):
     with pytest.raises(bf.BillfishError, match=f"mine.yaml:1: .*{cause}"):
