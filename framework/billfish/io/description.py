@@ -25,9 +25,9 @@ _MAX_RUNS = 20
 
 def describe(path: PathLike, max_events: int, options: ReadOptions | None = None) -> str:
     """Objects are counted, and ExtraInfo keys sought, in the first `max_events` events."""
-    source = input_path(path)
+    source, options = input_path(path), options or ReadOptions()
     try:
-        reader = open_reader(source, 0, options or ReadOptions())
+        reader = open_reader(source, 0, options)
     except NoEvents as error:
         file = error.file
         what = "billfish tables" if file.header else "tables, which a job reads by a column map"
@@ -36,7 +36,7 @@ def describe(path: PathLike, max_events: int, options: ReadOptions | None = None
         lines = list(_events(reader, max_events))
         if isinstance(reader, EventsReader):
             lines += _section("Tables and histograms", list(_objects(open_tables(source))))
-    if provenance := provenance_of(source):
+    if provenance := provenance_of(source, options.salvage):
         lines += _provenance(provenance)
     # Names come from the file, and must not drive the terminal.
     return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in s) for s in lines)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from billfish.errors import BillfishError
-from billfish.store.batch import InputFile
 from billfish.store.collection import Collection
 from billfish.store.types import GEV_PER_TESLA_MM
 
@@ -42,23 +41,3 @@ def checked_field(name: str, given: float, found: float | None) -> float:
             f"{found:g} T. Leave magnetic_field out, or correct it."
         )
     return given
-
-
-class OneField:
-    """For an output that is read back with one field, which must then be right for all of it."""
-
-    def __init__(self, output: str) -> None:
-        self._output = output
-        self._first: tuple[str, float] | None = None
-
-    def admit(self, file: InputFile) -> None:
-        try:
-            field = file.magnetic_field
-        except BillfishError:
-            return
-        name, first = self._first = self._first or (file.name, field)
-        if not agree(field, first):
-            raise BillfishError(
-                f"{self._output}: this file can have one magnetic field, but {name} has "
-                f"{first:g} T and {file.name} {field:g} T. Give each its own job."
-            )

@@ -41,7 +41,7 @@ def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS
         from billfish.io.hepmc.reader import HepmcReader
 
         return HepmcReader(source, index, options)
-    file = open_tables(source)
+    file = open_tables(source, options.salvage)
     if not options.columns and is_root_file(source):
         from billfish.io.edm4hep.reader import Edm4hepReader, edm4hep_layout
         from billfish.io.mdst.reader import MdstReader, is_mdst
@@ -56,27 +56,27 @@ def open_reader(path: PathLike, index: int = 0, options: ReadOptions = _DEFAULTS
     return TablesReader(file, index, options)
 
 
-def provenance_of(path: PathLike) -> dict[str, Any]:
+def provenance_of(path: PathLike, salvage: bool = False) -> dict[str, Any]:
     """How billfish made a file; empty if it did not."""
     source = input_path(path)
     if _first_bytes(source)[4:] == _LCIO_MARKER:
         from billfish.io.lcio.records import stored_provenance
 
         return stored_provenance(source)
-    return {} if _is_hepmc(source) else open_tables(source).provenance()
+    return {} if _is_hepmc(source) else open_tables(source, salvage).provenance()
 
 
 def input_path(path: PathLike) -> InputPath:
     return path if isinstance(path, InputPath) else InputPath(path)
 
 
-def open_tables(path: InputPath) -> "TableFile":
+def open_tables(path: InputPath, salvage: bool = False) -> "TableFile":
     """The tables of a ROOT, Parquet or CSV file."""
     start = _first_bytes(path)
     if start.startswith(b"root"):
         from billfish.io.tables.root_tables import RootFile
 
-        return RootFile(path)
+        return RootFile(path, salvage)
     if start.startswith(b"PAR1") or (start and str(path).lower().endswith(".csv")):
         from billfish.io.tables.arrow_tables import ArrowFile
 

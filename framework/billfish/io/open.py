@@ -20,6 +20,8 @@ _BATCH_BYTES = 32 << 20
 #: Links make reference cycles, and Python, which counts objects and not bytes, would let them pile.
 #: The second is for readers so quick that collecting would take over a twentieth of their time.
 _BYTES_BETWEEN_COLLECTIONS = 64 << 20, 256 << 20
+#: About what a collection takes, until one has been timed, s.
+_COLLECTION_SECONDS = 0.05
 #: Indexing reads so many events at a time, since their neighbours are often wanted next.
 _INDEXED_EVENTS = 100
 
@@ -30,7 +32,8 @@ class EventFile:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._indexed: tuple[range, Batch] | None = None
-        self._bytes_read, self._next_collection = 0, 0.0
+        self._bytes_read = 0
+        self._next_collection = time.thread_time() + 20 * _COLLECTION_SECONDS
         self.name = self._reader.file.name
         self.format = self._reader.format
         #: The type of every collection that any event has.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from billfish.declarations import Port
 from billfish.errors import BillfishError, suggestion
 from billfish.io.keep import KeepRules
-from billfish.io.lacking import WITHOUT_TRACKS
+from billfish.io.lacking import WITHOUT_PARTICLES, WITHOUT_TRACKS
 from billfish.loop.inputs import Source
 from billfish.loop.keys import KeyCheck
 from billfish.loop.spelling import near_miss
@@ -120,8 +120,12 @@ class DataFlow:
         if name not in self._types:
             problem = self._absence(name, port.optional)
             if problem:
-                needs_tracks = port.type is Track and self._source and name not in self._writers
-                remedy = WITHOUT_TRACKS if needs_tracks else port.remedy
+                remedy = port.remedy
+                if self._source and name not in self._writers:
+                    if port.type is Track:
+                        remedy = WITHOUT_TRACKS
+                    elif name == "Particles" and Track not in self._types.values():
+                        remedy = WITHOUT_PARTICLES
                 raise place.error(f"{label}: {problem} {remedy}".rstrip())
         kind = self._types.get(name, Record)
         if port.type and kind is not Record and not is_kind_of(kind, port.type.__name__):

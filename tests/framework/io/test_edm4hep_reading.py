@@ -1,3 +1,4 @@
+import contextlib
 import logging
 
 import awkward as ak
@@ -93,11 +94,54 @@ def test_random_numbers_in_any_branch_give_a_message_or_events(tmp_path):
             assert "is damaged at entry" in str(error)  # noqa: PT017
 
 
-def test_a_cut_file_is_refused(tmp_path):
-    path = files.write(tmp_path / "f.root", files.branches(2025))
-    path.write_bytes(path.read_bytes()[:-500])
-    with pytest.raises(bf.BillfishError, match="truncated"):
+def test_a_cut_file_names_its_last_good_entry_and_is_salvaged(tmp_path):
+    path = files.write(tmp_path / "f.root", files.branches(2023))
+    with uproot.open(path) as file:
+        start = int(file["events"]["_EFlowTrack_trackStates.D0"].member("fBasketSeek")[1])
+    path.write_bytes(path.read_bytes()[: start + 90])
+    place = f"D0' at byte {start}: the file is truncated at byte {start + 90}"
+    with pytest.raises(bf.BillfishError, match=f"{place}. Entry 1 is the last good one"):
         bf.open(path)
+    events = bf.open(path, salvage=True)
+    assert [len(event["Tracks"]) for event in events] == files.COUNTS[:2].tolist()
+
+
+def test_a_damaged_file_leaves_the_next_readable(tmp_path):
+    good = files.write(tmp_path / "good.root", files.branches(2023))
+    with uproot.open(good) as file:
+        key = file.key("events")
+        assert not key.is_compressed
+    data = bytearray(good.read_bytes())
+    # The first branch's version follows its class's name and its size.
+    data[data.index(b"TBranch\0", key.data_cursor.index) + 13] = 77
+    (bad := tmp_path / "bad.root").write_bytes(data)
+    bf.run({"processors": []}, good, podio := tmp_path / "podio.edm4hep.root")
+    with contextlib.suppress(bf.BillfishError):
+        bf.open(bad)
+    assert len(bf.open(podio)) == 4
+
+
+def test_a_changed_bit_in_an_rntuple_page_is_found(shared, tmp_path):
+    original = shared / "data/edm4hep/edm4hep_example_rntuple.root"
+    ntuple, data = uproot.open(original)["events"], bytearray(original.read_bytes())
+    column = next(
+        number
+        for number, each in enumerate(ntuple.column_records)
+        if ntuple.field_records[each.field_id].field_name == "eventNumber"
+    )
+    page = ntuple.page_link_list[0][column].pages[0].locator
+    data[page.offset + page.num_bytes - 1] ^= 1
+    (path := tmp_path / "flipped.root").write_bytes(data)
+    with pytest.raises(bf.BillfishError, match=r"eventNumber.*checksum"):
+        bf.open(path)
+
+
+def test_a_file_that_has_lost_its_index_says_so(tmp_path):
+    path = tmp_path / "out.edm4hep.root"
+    bf.run({"processors": []}, files.write(tmp_path / "f.root", files.branches(2023)), path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(bf.BillfishError, match=r"truncated at byte .* no last good event"):
+        bf.open(path, salvage=True)
 
 
 def test_collections_are_numbered_as_podio_does(shared):

@@ -161,6 +161,23 @@ def test_an_output_has_one_field(tmp_path, name):
         bf.run([Unreached()], [weak, strong], tmp_path / name)
 
 
+def test_a_run_has_one_collection_for_each_standard_name(tmp_path):
+    branches = files.branches(2021)
+    renamed = {name.replace("EFlowTrack", "Mine"): each for name, each in branches.items()}
+    inputs = [files.write(tmp_path / f"{n}.root", b) for n, b in enumerate([branches, renamed])]
+    with pytest.raises(bf.BillfishError, match=r"Tracks would be EFlowTrack from .* and Mine from"):
+        bf.run([Unreached()], inputs, tmp_path / "out.slcio")
+
+
+@pytest.mark.parametrize("name", ["out.edm4hep.root", "out.slcio"])
+def test_standard_names_follow_the_productions_in_one_file(shared, tmp_path, name):
+    inputs = [shared / f"data/lcio/{n}.slcio" for n in ("test_DST", "DST01-06_ppr004_bbcsdu")]
+    bf.run({"processors": []}, inputs, tmp_path / name, max_events=8)
+    expected = [*bf.open(inputs[0]), *bf.open(inputs[1])[:3]]
+    for event, original in zip(bf.open(tmp_path / name), expected, strict=True):
+        assert [each.d0 for each in event["Tracks"]] == [each.d0 for each in original["Tracks"]]
+
+
 def test_parameters_survive_conversion(tmp_path):
     given = {"n": [1, -2], "x": [0.5], "precise": [0.1], "words": ["é", "x" * 300]}
     parameters = {

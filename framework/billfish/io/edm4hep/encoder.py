@@ -15,7 +15,7 @@ from billfish.io.edm4hep.dialect import LINKS
 from billfish.io.edm4hep.layout import NUMBERS, SUBSET, TYPES
 from billfish.io.edm4hep.parameters import encoded_parameters
 from billfish.io.keep import KeepRules
-from billfish.io.lcio.conventions import AT_IP
+from billfish.io.lcio.conventions import AT_IP, packed_shares
 from billfish.io.lcio.own_forms import SHADOWED_PREFIX
 from billfish.io.table_encoder import TableEncoder
 from billfish.store import types
@@ -196,8 +196,7 @@ class _Encoding:
             ends.reverse()
             links["from"], links["to"] = relation.link("target"), relation.link("source")
         part["ends"] = ends
-        shares = [np.round(1000 * relation[name]) for name in ("track_share", "cluster_share")]
-        packed = shares[0] + 10_000 * shares[1]
+        packed = packed_shares(relation["track_share"], relation["cluster_share"])
         part["columns"]["weight"] = np.where(np.isnan(packed), relation["weight"], packed)
         return tuple(ends) in LINKS
 

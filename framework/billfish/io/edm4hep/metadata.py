@@ -21,6 +21,11 @@ _ID_TABLES = (
     ("events___idTable", "events_collectionNames"),
     ("CollectionIDs/m_collectionIDs", "CollectionIDs/m_names"),
 )
+_TYPE_NAMES = {
+    "events___CollectionTypeInfo.name": "std::string[]",
+    "m_collectionIDs": "std::vector<uint32_t>",
+    "m_names": "std::vector<std::string>",
+}
 _MASK = 0xFFFFFFFF
 
 
@@ -39,7 +44,10 @@ def stored_ids(file: RootFile) -> dict[int, str]:
     with table.explained("the table of collections"):
         for branches in _ID_TABLES:
             if table.n_rows and all(branch in table.branches for branch in branches):
-                numbers, names = (table.plain(branch, range(1))[0] for branch in branches)
+                numbers, names = (
+                    table.plain(each, range(1), _TYPE_NAMES.get(each.rpartition("/")[2], ""))[0]
+                    for each in branches
+                )
                 return {n & _MASK: name for n, name in zip(numbers, names, strict=True)}
     return {}
 

@@ -16,6 +16,7 @@ from billfish.io.edm4hep.metadata import frame_parameters
 from billfish.io.edm4hep.survey import Survey
 from billfish.io.field import agree, checked_field, inferred_field
 from billfish.io.lcio.conventions import sample_of
+from billfish.io.merging import aliases_in_batch
 from billfish.io.options import ReadOptions
 from billfish.io.tables.objects import lazy_extra_info
 from billfish.io.tables.root_tables import RootFile
@@ -71,7 +72,7 @@ class Edm4hepReader(Reader):
             entry=np.arange(entries.start, entries.stop),
             weight=self._weight[window],
             file=self.file,
-            aliases=self.aliases,
+            aliases=aliases_in_batch(self.aliases, self.collections, decoder.collection),
             extra_info=lazy_extra_info(
                 len(entries), {k: m for k, m in makers.items() if k not in ("experiment", "weight")}
             ),

@@ -41,7 +41,7 @@ class Source:
 
     @classmethod
     def opened(cls, path: str, n_events: int) -> Self:
-        file = RootFile(InputPath(path))
+        file = RootFile(InputPath(path), salvage=True)
         table = file.table(EVENTS)
         # A salvaged file ends early.
         table.n_rows = n_events

@@ -10,16 +10,13 @@ from billfish.io.edm4hep import metadata
 from billfish.io.edm4hep.branches import Branches
 from billfish.io.edm4hep.layout import EVENTS, NUMBERS, OTHER, SUBSET, TYPES, Layout, Stored
 from billfish.io.lcio import conventions, hit_counts
+from billfish.io.merging import FAMILIAR
 from billfish.io.tables.root_tables import RootFile
 from billfish.store.jagged import Jagged
 from billfish.store.record import Record
 
 _SAMPLED_EVENTS = 100
-_FAMILIAR = (
-    *("Particles", "PandoraPFOs", "ReconstructedParticles", "PandoraPFOCollection", "PFOs"),
-    *("Tracks", "SiTracks_Refitted", "MarlinTrkTracks", "EFlowTrack"),
-    *("TruthLinks", "RecoMCTruthLink", "MCRecoAssociations", "MCParticles", "MCParticle"),
-)
+_FAMILIAR = tuple(name for alias, names in FAMILIAR.items() for name in (alias, *names))
 #: The type that each relation leads to.
 TARGETS = {
     **dict.fromkeys(["parents", "daughters"], "MCParticle"),

@@ -21,8 +21,8 @@ from billfish.io.edm4hep.reader import Edm4hepReader
 from billfish.io.edm4hep.source import Source
 from billfish.io.edm4hep.trees.branch import Branch
 from billfish.io.edm4hep.trees.tree import TreeWriter, add_streamers
-from billfish.io.field import OneField
 from billfish.io.keep import KeepRules
+from billfish.io.merging import Merge
 from billfish.io.output_path import OutputPath
 from billfish.io.root.writer import TablesWriter
 from billfish.store.jagged import Jagged
@@ -55,14 +55,14 @@ class Edm4hepWriter(TablesWriter):
         self._carrier: Carrier | None = None
         self._own = OwnCollections(self._events, Dialect(), {})
         self._parameters = parameter_branches()
-        self._inputs, self._field = Inputs(), OneField(str(path))
+        self._inputs, self._merge = Inputs(), Merge(str(path))
         self._left_out: set[str] = set()
 
     def expect(self, reader: Reader) -> None:
         is_copied = isinstance(reader, Edm4hepReader) and reader.survey.table.holds_objects
         survey = cast(Edm4hepReader, reader).survey if is_copied else None
         self._inputs.admit(reader.file.name, survey and Source(survey))
-        self._field.admit(reader.file)
+        self._merge.admit(reader)
 
     def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:
         is_podio_name = table in _PODIO_TREES or table.endswith("_metadata")

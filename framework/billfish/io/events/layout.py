@@ -32,6 +32,8 @@ def layout_of(path: InputPath) -> Layout | None:
     with container.opened(path, foreign=True) as (directory, header):
         if header.get("format") != "events":
             return None
+        if path.size < directory.file.fEND:
+            raise container.index_lost(path)
         branch = directory[container.PAGES][BRANCH]
         bounds = np.array(branch.entry_offsets, np.int64)
         baskets = slice(len(bounds) - 1)

@@ -1,7 +1,7 @@
 """The reader of LCIO files."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 
 import numpy as np
@@ -19,6 +19,7 @@ from billfish.io.lcio.parameters import parameters_of
 from billfish.io.lcio.records import Records
 from billfish.io.lcio.salvage import salvaged
 from billfish.io.lcio.survey import Survey
+from billfish.io.merging import aliases_in_batch
 from billfish.io.options import ReadOptions
 from billfish.io.parameters import prefixed
 from billfish.io.stopwatch import decodes
@@ -71,7 +72,7 @@ class LcioReader(Reader):
             entry=np.arange(entries.start, entries.stop),
             weight=self._index.weight[window],
             file=self.file,
-            aliases=self.aliases,
+            aliases=self._aliases_in(decoder),
         )
         batch.origin = decoder
         batch.parameters = Deferred(partial(self._parameters, decoder, entries))
@@ -79,6 +80,13 @@ class LcioReader(Reader):
 
     def close(self) -> None:
         """No file stays open between reads."""
+
+    def _aliases_in(self, decoder: Decoder) -> Mapping[str, str]:
+        """Where productions are mixed, the first event lacks some main collections."""
+        first, kinds = self._index.first_entry, {self.collections[n] for n in self.aliases.values()}
+        if not any(first[name] and kind in kinds for name, kind in self.collections.items()):
+            return self.aliases
+        return aliases_in_batch(self.aliases, self.collections, decoder.collection)
 
     def _infer_field(self) -> float | None:
         match self._first_parameters.get(own_forms.MAGNETIC_FIELD):

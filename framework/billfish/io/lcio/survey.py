@@ -11,21 +11,16 @@ from billfish.io.lcio import conventions, hit_counts, layouts, own_forms
 from billfish.io.lcio.blocks import Fields
 from billfish.io.lcio.decoder import Decoder
 from billfish.io.lcio.index import FileIndex
+from billfish.io.merging import FAMILIAR, main_target
 from billfish.store.collection import Collection
 from billfish.store.jagged import Jagged
-from billfish.store.link import Link
 from billfish.store.record import Record
 from billfish.store.types import MCParticle, Particle, Relation, Track
 
 Part = TypeVar("Part", bound=Sized)
 
-_FAMILIAR_PARTICLES = ("PandoraPFOs", "PandoraPFOCollection", "ReconstructedParticles", "PFOs")
 #: These are preferred where the content leaves a choice.
-_FAMILIAR = (
-    *_FAMILIAR_PARTICLES,
-    *("MarlinTrkTracks", "LDCTracks", "SiTracks_Refitted", "SiTracks"),
-    *("RecoMCTruthLink", "MCParticle", "MCParticles", "MCParticlesSkimmed"),
-)
+_FAMILIAR = tuple(name for names in FAMILIAR.values() for name in names)
 #: So many objects settle a question of convention.
 _ENOUGH = 100
 
@@ -114,7 +109,7 @@ class Survey:
     def _particles(self) -> str | None:
         """The collection with the most particles that are not made of others."""
         names = self._of_type(Particle)
-        for name in ("Particles", *_FAMILIAR_PARTICLES):
+        for name in ("Particles", *FAMILIAR["Particles"]):
             if name in names:
                 return name
         names = [name for name in names if name in self.index.owning]
@@ -137,7 +132,7 @@ class Survey:
             return self._first(Track)
         dangling = False
         for decoder in self.samples(particles):
-            if name := _main_target(decoder.collection(particles).link("tracks")):
+            if name := main_target(decoder.collection(particles).link("tracks")):
                 return name
             dangling |= bool(decoder.fields(particles).counts("tracks").any())
         return None if dangling else self._first(Track)
@@ -158,7 +153,7 @@ class Survey:
                 if not len(links):
                     continue
                 if _starts_from(links, decoder.collection(particles)):
-                    target = _main_target(links.link("target"))
+                    target = main_target(links.link("target"))
                     if target and self.index.types[target] is MCParticle:
                         return name, target
                 break
@@ -174,10 +169,3 @@ def _sample(survey: Survey, entries: range) -> Decoder:
 def _starts_from(relation: Collection, objects: Collection) -> bool:
     source = relation.link("source")
     return bool((np.append(objects.rows_of(source.target), -1)[source.rows] >= 0).any())
-
-
-def _main_target(link: Link) -> str | None:
-    """The name of the collection that owns most of what a link leads to."""
-    owners, owner_index, _ = link.target.ownership
-    counts = np.bincount(owner_index[link.rows[link.rows >= 0]])
-    return owners[int(counts.argmax())].name if len(counts) else None

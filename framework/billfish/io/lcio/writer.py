@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from billfish.io.base import Part, Reader, Writer
-from billfish.io.field import OneField
 from billfish.io.keep import KeepRules
 from billfish.io.lcio.encoding import container
 from billfish.io.lcio.encoding.encoder import LcioEncoder
+from billfish.io.merging import Merge
 from billfish.io.output_path import OutputPath
 
 if TYPE_CHECKING:
@@ -35,13 +35,13 @@ class LcioWriter(Writer):
         self.path = path
         self._beside, self._specs = beside, tables
         self.encoder = LcioEncoder(tables, aliases, KeepRules(keep))
-        self._field = OneField(str(path))
+        self._merge = Merge(str(path))
         self._entries = [np.empty(0, container.ENTRY)]
         self._run_headers: set[tuple[int, int]] = set()
         self._notes: set[str] = set()
 
     def expect(self, reader: Reader) -> None:
-        self._field.admit(reader.file)
+        self._merge.admit(reader)
 
     def append(self, part: Part) -> None:
         if not part:

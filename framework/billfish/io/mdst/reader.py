@@ -138,6 +138,5 @@ class MdstReader(Reader):
                 damage, intact = found, slice(min(found.first_row, len(self) - 1))
                 self.experiment, self.run = self.experiment[intact], self.run[intact]
                 self.event = self.event[intact]
-        if damage:
-            cause = str(damage).partition(" To keep")[0]
-            _log.warning("%s Salvaged %d entries.", cause, len(self))
+        self._tree.n_rows = len(self)
+        self._tree.note_salvage(damage)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from billfish.io.input_path import InputPath
+from billfish.io.tables.baskets import is_free
 from billfish.io.tables.root_tables import Tree
 from billfish.io.tables.table import check_size
 from billfish.io.tables.values import Values
@@ -94,7 +95,7 @@ class MdstTree(Tree):
             return super()._unpack(branch, piece)
         # uproot would build these one by one in Python.
         leaf = self.leaves[branch]
-        if piece < leaf.member("fWriteBasket") and leaf.member("fBasketSeek")[piece]:
+        if is_free(leaf, piece):
             check_size(leaf.basket_key(piece).data_uncompressed_bytes)
         basket = leaf.basket(piece)
         return _vectors(np.asarray(basket.data), basket.byte_offsets.astype(np.int64), kind)

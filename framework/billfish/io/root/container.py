@@ -1,8 +1,9 @@
 """What every ROOT file of ours holds, and how to open one."""
 
 import json
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,16 @@ PROVENANCE = "provenance"
 #: In an event file, the tree that holds the events.
 PAGES = "billfish_pages"
 RESERVED = (HEADER, PROVENANCE, PAGES)
+#: Above it, a record's key has positions of 64 bits.
+_BIG_KEY_VERSION = 1000
+#: For a class version that it does not know, as in a damaged file, uproot replaces its own model
+#: of the newest one, for the whole process. Every later file would then seem damaged.
+_UPROOT_MODELS = {
+    kind: dict(kind.known_versions)
+    for kind in uproot.classes.values()
+    if issubclass(kind, uproot.model.DispatchByVersion)
+    and kind.__module__.startswith("uproot.models")
+}
 
 
 def to_json(data: Any) -> str:
@@ -34,21 +45,51 @@ def _plain(value: Any) -> Any:
 def opened(path: InputPath, *, foreign: bool = False) -> Iterator[tuple[Any, dict[str, Any]]]:
     """uproot's view of one of our files, and its header. Any failure to parse it is explained.
 
-    With `foreign`, another program's file is taken too, and its header is empty.
+    With `foreign`, another program's file is taken too, and its header is empty. So is one that
+    is cut short, for as long as nothing is wanted from the part that it has lost.
     """
     with (
         path.open() as file,
         damage_explained(path),
         uproot.ReadOnlyFile(file, object_cache=None, array_cache=None) as root,
     ):
-        if path.size < root.fEND:
-            raise BillfishError(
-                f"{path}: damaged ROOT file: it is truncated at byte {path.size} "
-                f"of {root.fEND}. Copy or produce it again."
-            )
-        directory = root.root_directory
-        unmarked = foreign and HEADER not in directory
-        yield directory, {} if unmarked else _header(path, directory)
+        is_cut = path.size < root.fEND
+        if is_cut and not foreign:
+            raise index_lost(path)
+        try:
+            directory = root.root_directory
+            unmarked = foreign and HEADER not in directory
+            yield directory, {} if unmarked else _header(path, directory)
+        except Exception as error:
+            if is_cut and not isinstance(error, BillfishError):
+                raise index_lost(path) from None
+            raise
+
+
+def cut_place(path: InputPath) -> str:
+    """Where a file ends too early, and in which record if those before it lie end to end."""
+    with path.open() as file, damage_explained(path), uproot.ReadOnlyFile(file) as root:
+        place, position = f"it is truncated at byte {path.size} of {root.fEND}", root.fBEGIN
+        with suppress(struct.error):
+            while True:
+                file.seek(position)
+                size, version = struct.unpack(">ih12x", file.read(18))
+                if not size or position + size > path.size:
+                    break
+                # A gap has a negative size.
+                position += abs(size)
+            seeks = struct.Struct(">qq" if version > _BIG_KEY_VERSION else ">ii")
+            if seeks.unpack(file.read(seeks.size))[0] == position:
+                _, name = (file.read(*struct.unpack("B", file.read(1))) for _ in range(2))
+                place += f", in the record {name.decode('latin1')!a} at byte {position}"
+        return place
+
+
+def index_lost(path: InputPath) -> BillfishError:
+    return BillfishError(
+        f"{path}: damaged ROOT file: {cut_place(path)}. The index of its events was further on, so "
+        "there is no last good event, and nothing to salvage. Copy or produce it again."
+    )
 
 
 @contextmanager
@@ -59,10 +100,16 @@ def damage_explained(path: InputPath) -> Iterator[None]:
         raise
     except Exception as error:
         # uproot has no one exception for bytes that make no sense.
-        cause = " ".join(str(error).partition("\n")[0].split())[:100]
-        raise BillfishError(
-            f"{path}: damaged or truncated ROOT file ({type(error).__name__}: {cause})."
-        ) from None
+        raise BillfishError(f"{path}: damaged or truncated ROOT file ({brief(error)}).") from None
+    finally:
+        for kind, versions in _UPROOT_MODELS.items():
+            kind.known_versions.update(versions)
+
+
+def brief(error: Exception) -> str:
+    """What a library has raised, in one short line."""
+    cause = " ".join(str(error).partition("\n")[0].split())[:100]
+    return f"{type(error).__name__}: {cause}"
 
 
 def provenance_in(directory: Any) -> dict[str, Any]:

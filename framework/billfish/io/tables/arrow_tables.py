@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
-from billfish.io.root.container import HEADER, PROVENANCE
+from billfish.io.root.container import HEADER, PROVENANCE, brief
 from billfish.io.tables.table import MAX_PIECE_BYTES, Reopened, Table, check_size
 from billfish.io.tables.values import Values
 from billfish.store.jagged import Jagged, offsets_from_counts
@@ -53,7 +53,11 @@ class ParquetTable(Table):
                 for number, names in enumerate(_leaves(pa.struct(self.schema), ()))
             }
         except (pa.ArrowException, OSError, ValueError) as error:
-            raise BillfishError(f"{path}: damaged or truncated Parquet file ({error}).") from None
+            raise BillfishError(
+                f"{path}: damaged or truncated Parquet file, in the footer before byte {path.size} "
+                f"({brief(error)}). That is the index of its rows, so there is no last good event, "
+                "and nothing to salvage. Copy or produce it again."
+            ) from None
         self._bounds = offsets_from_counts([group.num_rows for group in self._groups])
         super().__init__(path, "", self._bounds.item(-1), self._leaves)
 

@@ -1,5 +1,7 @@
 """A TTree's baskets as bytes, with a list for each entry."""
 
+# This uses uproot's internals; root_tables.py lists them.
+
 import struct
 from typing import Any
 

@@ -1,11 +1,14 @@
 """An RNTuple as a table. uproot unpacks its columns; its own arrays would take twice as long."""
 
+# This uses uproot's internals; root_tables.py lists them.
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from billfish.io.input_path import InputPath
 from billfish.io.tables.table import Table, check_size
@@ -16,6 +19,7 @@ from billfish.store.jagged import Jagged
 _LEAF, _COLLECTION, _RECORD = range(3)
 #: A list's offsets are shared by all the members of its objects.
 _CACHED_OFFSETS = 64
+_CHECKSUM_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,13 @@ class RNTuple(Table):
         clusters = range(len(self._bounds) - 1)
         with self.explained("its list of pages"):
             return sum(4 * self._items(column, n) for column in columns for n in clusters)
+
+    def first_loss(self, byte: int) -> tuple[int, str]:
+        for first, columns in zip(self._bounds.tolist(), self.stored.page_link_list, strict=False):
+            places = (page.locator for column in columns for page in column.pages)
+            if any(place.offset + place.num_bytes > byte for place in places):
+                return first, "a cluster"
+        return self.n_rows, "what follows it"
 
     def release(self) -> None:
         super().release()
@@ -126,13 +137,24 @@ class RNTuple(Table):
         first = self.stored.column_records[column].first_element_index
         padding = min(max(first - int(self._bounds[cluster]), 0), size)
         check_size(4 * max(self._items(column, cluster), size))
+        self._check_pages(column, cluster)
         values = self.stored.read_cluster_range(column, cluster, cluster + 1, padding)
         if len(values) < size:
             raise ValueError("a column is too short")
         return values[:size]
 
+    def _check_pages(self, column: int, cluster: int) -> None:
+        """uproot does not, and Zstandard unpacks most changed bits without complaint."""
+        for place in (page.locator for page in self._pages(column, cluster) if page.has_checksum):
+            end = place.offset + place.num_bytes + _CHECKSUM_BYTES
+            data = self.stored.file.source.chunk(place.offset, end).raw_data
+            content, checksum = data[:-_CHECKSUM_BYTES], data[-_CHECKSUM_BYTES:]
+            if xxhash.xxh3_64_intdigest(content) != int.from_bytes(checksum.tobytes(), "little"):
+                raise ValueError(f"the page at byte {place.offset} fails its checksum")
+
     def _items(self, column: int, cluster: int) -> int:
+        return sum(page.num_elements for page in self._pages(column, cluster))
+
+    def _pages(self, column: int, cluster: int) -> list[Any]:
         columns = self.stored.page_link_list[cluster]
-        return (
-            sum(page.num_elements for page in columns[column].pages) if column < len(columns) else 0
-        )
+        return columns[column].pages if column < len(columns) else []

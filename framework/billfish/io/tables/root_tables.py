@@ -1,5 +1,15 @@
 """The TTrees and RNTuples of a ROOT file, as tables."""
 
+# pyproject.toml pins uproot to the releases that were tried, as these files use more than its
+# documented interface:
+# - here and baskets.py: `header_bytes`, `source.chunk`, `Cursor`, `compression.decompress`
+# - rntuple.py and edm4hep/source.py: an RNTuple's field, column and cluster records,
+#   `page_link_list` and `read_cluster_range`
+# - edm4hep/trees/tree.py: a directory's `_cascading` (free segments, `add_object`), the file's
+#   `sink`, `RawStreamerInfo` and `compression.compress`
+# - edm4hep/trees/branch.py: the member `@fBits`
+# - root/container.py: the models' `known_versions`
+
 import re
 from collections.abc import Iterable
 from itertools import pairwise
@@ -27,13 +37,27 @@ _DIMENSIONS = re.compile(r"(\[\d+\])+$")
 class RootFile:
     """Any program's ROOT file. `header` is empty unless billfish wrote it."""
 
-    def __init__(self, path: InputPath) -> None:
+    def __init__(self, path: InputPath, salvage: bool = False) -> None:
         self.path = path
         with container.opened(path, foreign=True) as (directory, self.header):
             self.classes: dict[str, str] = directory.classnames(cycle=False)
+            is_cut = path.size < directory.file.fEND
         self.table_names = [n for n, kind in self.classes.items() if kind in _TREES + _RNTUPLES]
         self._tables: dict[str, Table] = {}
         self._directory: Any = None
+        if is_cut:
+            self._refuse_cut(salvage)
+
+    def _refuse_cut(self, salvage: bool) -> None:
+        """Some writers, such as uproot, put a tree's index ahead of its last baskets."""
+        tables = [self.table(name) for name in self.table_names]
+        main = max(tables, key=lambda table: table.n_rows, default=None)
+        with container.opened(self.path, foreign=True):
+            good, what = main.first_loss(self.path.size) if main else (0, "")
+        if main is None or not good:
+            raise container.index_lost(self.path)
+        if not salvage:
+            raise main.damaged(f"{what}: the file is truncated at byte {self.path.size}", good)
 
     def stored(self, name: str) -> Any:
         """uproot's view of an object."""
@@ -99,14 +123,23 @@ class Tree(Table):
     def bytes_of(self, branches: Iterable[str]) -> int:
         return sum(self.leaves[name].member("fTotBytes") for name in branches)
 
-    def plain(self, branch: str, rows: range) -> list[Any]:
+    def first_loss(self, byte: int) -> tuple[int, str]:
+        losses = [(self.n_rows, 0, "what follows it")]
+        for name, leaf in self.leaves.items():
+            starts = leaf.member("fBasketSeek")
+            for n in np.flatnonzero(starts + leaf.member("fBasketBytes") > byte)[:1]:
+                basket = f"the basket of {name!r} at byte {starts[n]}"
+                losses.append((self.bounds(name).item(n), starts[n], basket))
+        return min(losses)[::2]
+
+    def plain(self, branch: str, rows: range, type_name: str = "") -> list[Any]:
         leaf, bounds, found = self.leaves[branch], self.bounds(branch).tolist(), []
-        if _is_plain(leaf.interpretation):
+        if not type_name and _is_plain(leaf.interpretation):
             return super().plain(branch, rows)
         # uproot would build the objects of whole baskets, however few rows are wanted.
         for number, (start, stop) in enumerate(pairwise(bounds)):
             if mine := range(max(rows.start, start) - start, min(rows.stop, stop) - start):
-                entries, kind = entries_of(leaf, number, stop - start), leaf.typename
+                entries, kind = entries_of(leaf, number, stop - start), type_name or leaf.typename
                 data, offsets = entries.values.tobytes(), entries.offsets.tolist()
                 found += [entry_value(kind, data[offsets[n] : offsets[n + 1]]) for n in mine]
         return found

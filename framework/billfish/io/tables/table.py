@@ -10,6 +10,7 @@ import numpy as np
 
 from billfish.errors import BillfishError
 from billfish.io.input_path import InputPath
+from billfish.io.root.container import brief
 from billfish.io.stopwatch import decodes
 from billfish.io.tables.values import Values, as_python, cut_out, innermost, joined, taken
 
@@ -59,9 +60,16 @@ class Table(ABC):
     @abstractmethod
     def _no_rows(self, branch: str) -> Values: ...
 
-    def plain(self, branch: str, rows: range) -> list[Any]:
-        """Python values, for small branches of any type."""
+    def plain(self, branch: str, rows: range, type_name: str = "") -> list[Any]:
+        """Python values, for small branches of any type.
+
+        A container's `type_name` spares a TTree the reading of all the file's class descriptions.
+        """
         return as_python(self.read(branch, rows)) if rows else []
+
+    def first_loss(self, byte: int) -> tuple[int, str]:
+        """The first row that a file lacks if it is cut there, and in what."""
+        return 0, "its rows"
 
     def empty(self, branch: str) -> Values | None:
         """No rows of a branch, which tell its shape; None unless it holds numbers."""
@@ -121,8 +129,7 @@ class Table(ABC):
         except BillfishError:
             raise
         except Exception as error:
-            cause = " ".join(str(error).partition("\n")[0].split())[:100]
-            raise self.damaged(f"{what} ({type(error).__name__}: {cause})", first_row) from None
+            raise self.damaged(f"{what} ({brief(error)})", first_row) from None
 
     def damaged(self, what: str, first_row: int) -> Damaged:
         good = (

@@ -1,5 +1,7 @@
 """A TTree that is written, basket by basket, into a file that uproot manages."""
 
+# This uses uproot's internals; tables/root_tables.py lists them.
+
 import struct
 from collections.abc import Iterable
 from functools import partial
