@@ -15,12 +15,12 @@ globaltags:
 - name: belle2
   state: published
   description: Beams and B tagging at the Y(4S), trained on billfish's own fast simulation.
-  digest: fd20cadd481c67262da27c4b6d5b5c35e5ec6c145c5c7710087923b4e9f17e16
+  digest: d4acd863f8f7749a6c3a8b08f7b44965b00ffa123b6c8ab439557b50a9e26afc
   payloads:
   - {name: beam-parameters, valid: '0,0,-1,-1', revision: 1, checksum: 66a52cd98d540bc87993bb3989351440eb3fa9cb256c72e18ed01381a30db40f}
   - {name: fei-hadronic, valid: '0,0,-1,-1', revision: 1, checksum: 848fda133a273cec2b99be1f44b695b837abb17723fc928dcd03a7f402e0ddb2}
-  - {name: modeSelector_cat_model_perf_c1, valid: '0,0,-1,-1', revision: 1, checksum: 13d00c177ef70313593aa62c0b61386027f9199ee40b0f60724d6743683d9eb0}
-  - {name: modeSelector_main_model_perf_c1, valid: '0,0,-1,-1', revision: 1, checksum: fecd7749a40d3642afa228309f3402f2689efa770e7ddf7b7c890479aec73e9f}
+  - {name: modeSelector_cat_model_perf_c1, valid: '0,0,-1,-1', revision: 2, checksum: a43be86249a8c15f951520ffdf6b146b462e6740afde98ecbe1229c892636686}
+  - {name: modeSelector_main_model_perf_c1, valid: '0,0,-1,-1', revision: 2, checksum: dad980463c5a01d550aeae5d5f43e2fbaa6c24be83bb03f149268f46f9752a46}
 - name: ild
   state: published
   description: Flavour nets for ILD-like detectors, 91 to 500 GeV and 2 to 4 T.

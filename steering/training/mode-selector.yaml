@@ -12,4 +12,9 @@ simulation:
 
 trainer: billfish_processors.upsilon.mode_selector.training:train_mode_selector
 options:
-  networks: {architecture: shared, epochs: 8, crossfeed_weight: 3, name: fast-simulation}
+  networks:
+    architecture: shared
+    epochs: 8
+    crossfeed_weight: 3
+    signal_weight: 4
+    name: fast-simulation

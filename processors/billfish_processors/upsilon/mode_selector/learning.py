@@ -55,6 +55,8 @@ class Teacher:
     seed: int
     #: The main network's weight for events of the other B type than the predicted one.
     crossfeed_weight: float
+    #: The category network's weight for events with a correct tag, which a wrong type would lose.
+    signal_weight: float
 
     def fit_pair(self, examples: Slots, weights: np.ndarray) -> dict[str, tuple[dict, dict]]:
         """For each network, the parts of its weightfile and the record of its fit."""
@@ -63,7 +65,9 @@ class Teacher:
         bare = {**examples.values, "has_context": np.zeros(len(examples.event), bool)}
         slots = Slots.concatenate([examples, replace(examples, values=bare)])
         weights = np.tile(weights / weights.mean(), 2)
-        first = Lesson("category", slots, truth.category_labels(slots), weights)
+        has_signal = np.bincount(slots.event, slots.values["isSignal"] == 1) > 0
+        stressed = weights * np.where(has_signal, self.signal_weight, 1)
+        first = Lesson("category", slots, truth.category_labels(slots), stressed)
         categories = self._out_of_fold(first)
         labels = truth.main_labels(slots, predicts_charged(categories))
         weights = weights * np.where(labels == CROSSFEED, self.crossfeed_weight, 1)

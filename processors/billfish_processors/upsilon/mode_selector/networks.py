@@ -55,6 +55,10 @@ class Pair:
         self.experiments = category.training.get("experiments", [])
         if not isinstance(self.experiments, list) or {*map(type, self.experiments)} - {int}:
             raise bf.BillfishError(f"{places['category']}: its experiments must be whole numbers.")
+        #: How often its confident events fell back in training; 0 if it does not say.
+        self.fallback_share = main.training.get("fallback_share", 0.0)
+        if not isinstance(self.fallback_share, float | int):
+            raise bf.BillfishError(f"{places['main']}: its fallback_share must be a number.")
         self._category, self._main = (_network(files[n], n, places[n]) for n in CLASSES)
 
     def evaluate(self, slots: Slots, experiment: int) -> tuple[np.ndarray, np.ndarray]:

@@ -118,9 +118,12 @@ class Tags:
         matter = tagged & (kinds[0]["correct"] | kinds[1]["correct"] | kinds[0]["crossfeed"])
         events = np.flatnonzero(matter)
         ratio, error = bootstrap(lambda rows: self._matched(sector, events[rows])[1], len(events))
-        columns = {"share": np.array(SHARES), "ratio": ratio, "ratio_error": error}
+        columns = {"share": np.array(SHARES), "ratio": ratio}
         for method, cuts in zip(METHODS, self._matched(sector, events)[0], strict=True):
             columns |= {f"{method}_{k}": v for k, v in self.scan(sector, method, cuts).items()}
+        # No resampling can find an event where there is none, so that error is one event's worth.
+        one_event = 1 / np.maximum(columns[f"{FEI}_crossfeed_events"], 1)
+        columns["ratio_error"] = np.where(ratio == 0, np.fmax(error, one_event), error)
         return columns
 
     def first_ranks(self, sector: str) -> dict[str, float]:

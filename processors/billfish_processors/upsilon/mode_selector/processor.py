@@ -11,7 +11,7 @@ from billfish.declarations import Port
 from billfish_processors.upsilon.mode_selector import names, truth
 from billfish_processors.upsilon.mode_selector.raw_features import raw_features
 from billfish_processors.upsilon.mode_selector.reading import SlotReader
-from billfish_processors.upsilon.mode_selector.scores import Scores, score
+from billfish_processors.upsilon.mode_selector.scores import CONFIDENT_SCORE, Scores, score
 from billfish_processors.upsilon.mode_selector.slots import Slots
 
 if TYPE_CHECKING:
@@ -28,8 +28,9 @@ _TRUTH_PREFIX = "modeSelector_tr_"
 _PAYLOAD_PARAMETERS = {"category": "payload_cat_model", "main": "payload_main_model"}
 _NEWER_CONTRACTS_PROBED = 10
 
-#: Events count as confident above this size of the score, and a warning is due above this share.
-_CONFIDENT_SCORE, _TOLERATED_SHARE = 0.01, 0.001
+#: An outcome gives a warning above this share of the confident events. Fallbacks may also be
+#: this many times as common as in the training, whose mix of events was another.
+_TOLERATED_SHARE, _TOLERATED_FACTOR = 0.001, 3
 _CONFIDENT = "confident events"
 _OUTCOMES = ("without a candidate of the predicted type", "whose likeliest mode has no candidate")
 
@@ -147,16 +148,17 @@ class ModeSelector(SlotReader):
 
     def end(self) -> None:
         super().end()
-        for outcome in _OUTCOMES:
+        usual = self._pair.fallback_share if self._pair else 0
+        for outcome, allowance in zip(_OUTCOMES, (_TOLERATED_FACTOR * usual, 0), strict=True):
             count, confident = self.counts[f"{_CONFIDENT} {outcome}"], self.counts[_CONFIDENT]
-            if count > _TOLERATED_SHARE * confident:
+            if count > (_TOLERATED_SHARE + allowance) * confident:
                 self.log.warning(
                     "Of %s events with |%s| > %g, there are %s %s. The networks may not suit "
                     "these candidates.",
                     *(
                         f"{confident:,}",
                         self.output_variable,
-                        _CONFIDENT_SCORE,
+                        CONFIDENT_SCORE,
                         f"{count:,}",
                         outcome,
                     ),
@@ -189,7 +191,7 @@ class ModeSelector(SlotReader):
         return dict(zip(_FEATURE_KEYS, raw_features(slots), strict=True)) | values
 
     def _count(self, scores: Scores) -> None:
-        confident = abs(scores.score) > _CONFIDENT_SCORE
+        confident = scores.confident
         self.counts["events with candidates"] += len(confident)
         self.counts[_CONFIDENT] += int(confident.sum())
         for outcome, events in zip(

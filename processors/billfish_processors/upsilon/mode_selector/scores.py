@@ -8,6 +8,9 @@ from billfish_processors.upsilon.mode_selector.names import BAD_TAG, FIRST_B0_SL
 from billfish_processors.upsilon.mode_selector.raw_features import predicts_charged
 from billfish_processors.upsilon.mode_selector.slots import Slots, at
 
+#: Events count as confident above this size of the score.
+CONFIDENT_SCORE = 0.01
+
 
 class Scores(NamedTuple):
     #: For each event: BplusScore, whether it comes from the fallback, and whether the likeliest
@@ -19,6 +22,10 @@ class Scores(NamedTuple):
     predicted: np.ndarray
     probability: np.ndarray
     rank: np.ndarray
+
+    @property
+    def confident(self) -> np.ndarray:
+        return abs(self.score) > CONFIDENT_SCORE
 
 
 def score(slots: Slots, categories: np.ndarray, classes: np.ndarray) -> Scores:

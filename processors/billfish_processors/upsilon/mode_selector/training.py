@@ -11,10 +11,13 @@ from pydantic import Field, PositiveInt
 import billfish as bf
 from billfish.conditions.run import Run
 from billfish.mva.weightfile import Weightfile
+from billfish.report.statistics import rate
 from billfish_processors.upsilon.fei import names as fei
 from billfish_processors.upsilon.mode_selector import names, truth
-from billfish_processors.upsilon.mode_selector.learning import Teacher
+from billfish_processors.upsilon.mode_selector.learning import HELD_OUT, Teacher
+from billfish_processors.upsilon.mode_selector.networks import Pair
 from billfish_processors.upsilon.mode_selector.reading import SlotReader
+from billfish_processors.upsilon.mode_selector.scores import score
 from billfish_processors.upsilon.mode_selector.slots import Slots
 
 _LEAST_EVENTS = 100
@@ -57,6 +60,7 @@ class Settings(bf.Parameters):
     epochs: PositiveInt = 8
     continuum_weight: Factor = 0.25
     crossfeed_weight: Factor = 1.0
+    signal_weight: Factor = 1.0
     calibration_weights: bool = False
     name: str = "billfish"
 
@@ -80,7 +84,13 @@ def train_pair(examples: Slots, seed: int, settings: Settings) -> dict[str, Weig
     weights[category == names.CONTINUUM] *= settings.continuum_weight
     if settings.calibration_weights:
         weights *= truth.training_weights(slots)
-    teacher = Teacher(settings.architecture, settings.epochs, seed, settings.crossfeed_weight)
+    teacher = Teacher(
+        settings.architecture,
+        settings.epochs,
+        seed,
+        settings.crossfeed_weight,
+        settings.signal_weight,
+    )
     experiments, counts = np.unique(slots.events["experiment"], return_counts=True)
     # Two trainings never share a name, so that a job notices a pair made of both.
     digest = hashlib.sha256(f"{seed} {settings}".encode() + slots.values["sigProb"].tobytes())
@@ -89,12 +99,23 @@ def train_pair(examples: Slots, seed: int, settings: Settings) -> dict[str, Weig
         "experiments": experiments[np.argsort(-counts, kind="stable")].tolist(),
         "events": dict(zip(names.CLASSES["category"], _counts(category), strict=True)),
     }
-    return {
-        names.payload_name(role): Weightfile(
-            **parts, contract=names.CONTRACT, training=record | own
-        )
+    files = {
+        role: Weightfile(**parts, contract=names.CONTRACT, training=record | own)
         for role, (parts, own) in teacher.fit_pair(slots, weights).items()
     }
+    files["main"].training["fallback_share"] = _fallback_share(files, slots, weights)
+    return {names.payload_name(role): file for role, file in files.items()}
+
+
+def _fallback_share(files: dict[str, Weightfile], slots: Slots, weights: np.ndarray) -> float:
+    """Of the confident events, so that a job can tell what is usual for these networks."""
+    pair = Pair(files, {role: f"The {role} network" for role in files})
+    held_out = np.arange(0, len(slots), HELD_OUT)
+    slots, weights = slots.take(held_out), weights[held_out]
+    scores = score(slots, *pair.evaluate(slots, pair.experiments[0]))
+    return float(
+        np.nan_to_num(rate(scores.fell_back[scores.confident], weights[scores.confident])[0])
+    )
 
 
 def read_examples(files: list[Path], include: Sequence[str], globaltags: Sequence[str]) -> Slots:
