@@ -79,6 +79,7 @@ def test_event_weights_and_balance_set_the_prior(balance, odds):
     ("changes", "cause"),
     [
         ({"truth": np.ones(20_000)}, "hold no 'background'"),
+        ({"twice": np.ones(20_000)}, "has a column 'twice' with other values"),
         ({"truth": np.full(20_000, np.nan)}, "t.root: no truth"),
         ({"x": np.r_[np.zeros(19_999), np.inf]}, "'x' is infinite in row 19999"),
         ({"y": np.r_[np.nan, np.zeros(19_999)]}, "'twice' is missing or NaN in row 0"),

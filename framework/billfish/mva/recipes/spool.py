@@ -51,7 +51,7 @@ class Spool:
             columns[f"where{index}"] = passing(model.where, batch, objects)
         for index, (name, text) in enumerate(self._recipe.features.items()):
             if is_table and objects is not None and name in objects.extra_info:
-                columns[f"feature{index}"] = objects.extra_info[name]
+                columns[f"feature{index}"] = _ready_made(name, text, batch, objects)
             else:
                 columns[f"feature{index}"] = values_of(text, batch, objects)
         for name, column in columns.items():
@@ -126,6 +126,22 @@ def recipe_job(recipe: Recipe, spool: Spool, path: Path | None, value: int | Non
     except BillfishError as error:
         place = str(recipe.root.place_of("processors"))
         raise BillfishError(str(error).replace("steering in code", place)) from None
+
+
+def _ready_made(name: str, text: str, batch: Batch, rows: Collection) -> np.ndarray:
+    """A table's column that has a feature's name, unless its expression says otherwise."""
+    column = rows.extra_info[name]
+    try:
+        computed = values_of(text, batch, rows)
+    except BillfishError:
+        return column
+    is_defined = isinstance(computed, np.ndarray) and np.isfinite(computed).any()
+    if is_defined and not np.allclose(np.asarray(computed), column, equal_nan=True):
+        raise BillfishError(
+            f"the feature {name!r} is {text}, but the table has a column {name!r} with other "
+            "values. Give the feature another name."
+        )
+    return column
 
 
 def fill_spool(recipe: Recipe, folder: Path, path: Path, value: int | None) -> None:
