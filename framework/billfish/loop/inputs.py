@@ -15,7 +15,7 @@ from billfish.store.batch import Batch, InputFile
 from billfish.store.collection import Collection
 from billfish.store.record import Record
 
-#: The most that a batch may hold, as its reader counts bytes.
+#: The most that a batch for a check may hold, as its reader counts bytes.
 MAX_BATCH_BYTES = 32 << 20
 _EVENTS_FOR_KEYS = 100
 
@@ -27,6 +27,7 @@ class Source:
         self.file = file
         self.collections: Mapping[str, type[Record]] = {}
         self.aliases: Mapping[str, str] = {}
+        self.unread: Mapping[str, str] = {}
         self.provenance: Mapping[str, Any] = {}
         self.n_entries = 0
         self.n_planned = 0
@@ -97,6 +98,7 @@ class FileSource(Source):
         super().__init__(InputFile(reader.file.index, reader.file.name, None, reader.file.sample))
         self.feed = Feed(reader.file.index, path, len(reader), settings.read_options)
         self.collections, self.aliases = dict(reader.collections), dict(reader.aliases)
+        self.unread = reader.unread
         self.provenance = {
             key: reader.provenance[key]
             for key in ("globaltags", "inputs")
@@ -109,7 +111,9 @@ class FileSource(Source):
         self._batches = np.fromiter(
             (
                 (each.start, each.stop, reader.experiment[each.start], reader.run[each.start])
-                for each in plan_batches(reader, span, settings.batch_size, MAX_BATCH_BYTES)
+                for each in plan_batches(
+                    reader, span, settings.batch_size, settings.batch_mib << 20
+                )
             ),
             np.dtype((np.int64, 4)),
         )

@@ -48,6 +48,7 @@ class Settings(Parameters):
     )
     seed: int = parameter(0, "The job's random seed (--seed).", ge=0)
     batch_size: int = parameter(1000, "Most events in a batch (--batch-size).", ge=1, le=1_000_000)
+    batch_mib: int = parameter(32, "Most MiB of input in a batch, unpacked.", ge=1, le=2048)
     experiment: int = parameter(0, "Experiment number of generated events.", ge=0, lt=2**31)
     run: int = parameter(0, "Run number of generated events.", ge=0, lt=2**31)
     magnetic_field: float | None = parameter(
