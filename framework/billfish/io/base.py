@@ -24,6 +24,8 @@ class Reader(ABC):
     collections: Mapping[str, type[Record]]
     #: The file's own names for Particles, Tracks, MCParticles and TruthLinks, where it has them.
     aliases: Mapping[str, str]
+    #: Collections that only a writer copies, each with the ending of the outputs that get it.
+    unread: Mapping[str, str] = {}
     #: How billfish made this file, as given to `Writer.close`; empty for other programs' files.
     provenance: Mapping[str, Any]
     #: For each entry: its experiment, run and event number, and its unpacked size in bytes.
@@ -49,6 +51,17 @@ class Reader(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def _batch(self, entries: range, collections: Mapping[str, Any], **more: Any) -> Batch:
+        return Batch(
+            self.event[entries.start : entries.stop],
+            collections,
+            experiment=self.experiment.item(entries.start) if entries else 0,
+            run=self.run.item(entries.start) if entries else 0,
+            entry=np.arange(entries.start, entries.stop),
+            file=self.file,
+            **more,
+        )
 
 
 #: Plain data, which can be sent and stored: numbers, text, bytes and arrays, in dicts and lists.

@@ -202,6 +202,8 @@ class DataFlow:
             raise place.error(f"{label}: {error}") from None
 
     def _keep_rules(self) -> None:
+        unread, output = self._source.unread if self._source else {}, str(self._job.output).lower()
+        known = {*self._types, *(name for name in unread if output.endswith(unread[name]))}
         for index, rule in enumerate(self._job.settings.keep):
             place = self._job.root.place_of("keep", index)
             try:
@@ -211,7 +213,7 @@ class DataFlow:
             verb, *patterns = rule.split()
             for name in patterns:
                 # Dropping what one input lacks is harmless; failing to keep something is not.
-                unknown = glob.escape(name) == name and name not in self._types
+                unknown = glob.escape(name) == name and name not in known
                 if unknown and (problem := self._absence(name, optional=verb == "drop")):
                     raise place.error(f"keep: {problem}")
 

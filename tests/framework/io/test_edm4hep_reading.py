@@ -38,6 +38,13 @@ def test_each_version_gives_the_same_events(tmp_path, year):
         assert links == [(*pair, 1.0) for pair in pairs]
 
 
+def test_without_metadata_a_refit_does_not_displace_the_usual_tracks(tmp_path):
+    branches = files.branches(2021)
+    refits = {n.replace("EFlowTrack", "Again"): v for n, v in branches.items() if "EFlow" in n}
+    file = bf.open(files.write(tmp_path / "f.root", refits | branches))
+    assert file.aliases["Tracks"] == "EFlowTrack"
+
+
 def test_the_earliest_variances_are_put_on_the_diagonal(tmp_path):
     stored = np.zeros((files.COUNTS.sum(), 15))
     stored[:, [0, 5, 9, 12, 14]] = 1, 2, 3, 4, 5

@@ -118,6 +118,14 @@ def test_keep_drops_branches_and_their_description(tmp_path, converted):
     assert len(described["events___CollectionTypeInfo._0"].array()[0]) == 3
 
 
+def test_keep_may_name_what_only_the_writer_copies(tmp_path, converted):
+    steering = {"format": "events", "keep": ["drop *", "keep EventHeader"]}
+    bf.run(steering, converted, path := tmp_path / "out.edm4hep.root")
+    assert leaves(path)["EventHeader.eventNumber"].tolist() == [[0], [1], [2], [3]]
+    with pytest.raises(bf.BillfishError, match="keep: no collection 'EventHeader'"):
+        bf.run(steering, converted, tmp_path / "out.root")
+
+
 @pytest.mark.parametrize("key", ["Mark", "Again"])
 def test_a_collection_is_empty_for_the_inputs_that_lack_it(tmp_path, converted, key):
     bf.run([Marks()], converted, marked := tmp_path / "marked.edm4hep.root")

@@ -47,6 +47,10 @@ class Edm4hepReader(Reader):
         self._header = next(iter(layout.named("EventHeader")), None)
         self.survey = self._salvaged(file, layout) if options.salvage else Survey(file, layout)
         self.collections, self.aliases = self.survey.types, self.survey.aliases
+        if self._table.holds_objects:
+            self.unread = dict.fromkeys(
+                layout.collections.keys() - self.collections, ".edm4hep.root"
+            )
         self.provenance = file.provenance()
         self._index_events()
         self._found_field = cache(self._find_field)
@@ -64,14 +68,10 @@ class Edm4hepReader(Reader):
         decoder.weights = self._weight
         keys = self.survey.attached.get(self._header or "", {})
         makers = {key: partial(_first_of_each, decoder, name) for key, name in keys.items()}
-        batch = Batch(
-            self.event[window],
+        batch = self._batch(
+            entries,
             decoder.all_collections(),
-            experiment=self.experiment.item(entries.start) if entries else 0,
-            run=self.run.item(entries.start) if entries else 0,
-            entry=np.arange(entries.start, entries.stop),
             weight=self._weight[window],
-            file=self.file,
             aliases=aliases_in_batch(self.aliases, self.collections, decoder.collection),
             extra_info=lazy_extra_info(
                 len(entries), {k: m for k, m in makers.items() if k not in ("experiment", "weight")}

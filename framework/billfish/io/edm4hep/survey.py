@@ -29,6 +29,11 @@ TARGETS = {
 }
 
 
+def _rank(name: str) -> int:
+    """Familiar names are preferred where the content leaves a choice."""
+    return (*_FAMILIAR, name).index(name)
+
+
 class Survey:
     def __init__(self, file: RootFile, layout: Layout) -> None:
         self.file, self.layout, self.table = file, layout, file.table(EVENTS)
@@ -106,7 +111,7 @@ class Survey:
         return found
 
     def _of_kind(self, kind: str) -> list[str]:
-        return sorted(self.layout.named(kind), key=lambda name: (*_FAMILIAR, name).index(name))
+        return sorted(self.layout.named(kind), key=_rank)
 
     def _aliases(self) -> dict[str, str]:
         particles = self._particles()
@@ -172,7 +177,7 @@ class Survey:
                     if kinds.get(number, stored.kind) == stored.kind and (counts <= sizes).all():
                         spare[number, name] = int((sizes - counts).sum())
         found: dict[int, str] = {}
-        for number, name in sorted(spare, key=spare.__getitem__):
+        for number, name in sorted(spare, key=lambda pair: (spare[pair], _rank(pair[1]))):
             if number not in found and name not in found.values():
                 found[number] = name
         return found

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,9 +59,9 @@ class Edm4hepWriter(TablesWriter):
         self._left_out: set[str] = set()
 
     def expect(self, reader: Reader) -> None:
-        is_copied = isinstance(reader, Edm4hepReader) and reader.survey.table.holds_objects
-        survey = cast(Edm4hepReader, reader).survey if is_copied else None
-        self._inputs.admit(reader.file.name, survey and Source(survey))
+        survey = reader.survey if isinstance(reader, Edm4hepReader) else None
+        source = Source(survey) if survey and survey.table.holds_objects else None
+        self._inputs.admit(reader.file.name, source)
         self._merge.admit(reader)
 
     def add_rows(self, table: str, columns: Mapping[str, ArrayLike]) -> None:

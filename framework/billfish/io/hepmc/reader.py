@@ -70,12 +70,10 @@ class HepmcReader(Reader):
         count = int(np.diff(weights.offsets).max(initial=0))
         names = [*self._weight_names, *map(str, range(len(self._weight_names), count))]
         others = {f"weight_{names[n]}": partial(element, weights, n) for n in range(1, count)}
-        return Batch(
-            self.event[entries.start : entries.stop],
+        return self._batch(
+            entries,
             {PARTICLES: particles},
-            entry=np.arange(entries.start, entries.stop),
             weight=np.where(np.diff(weights.offsets) > 0, element(weights, 0), 1.0),
-            file=self.file,
             extra_info=lazy_extra_info(len(entries), others),
         )
 

@@ -45,6 +45,7 @@ class LcioReader(Reader):
         self._survey = Survey(self._index)
         self._note_unread()
         self.collections = self._survey.collections
+        self.unread = dict.fromkeys(self._index.lcio_types.keys() - self.collections, ".slcio")
         self.aliases = self._survey.aliases
         self.provenance = records.provenance()
         self.run, self.event, self.size = self._index.run, self._index.event, self._index.size
@@ -64,14 +65,10 @@ class LcioReader(Reader):
     def read(self, entries: range) -> Batch:
         decoder = Decoder(self._survey, entries)
         window = slice(entries.start, entries.stop)
-        batch = Batch(
-            self.event[window],
+        batch = self._batch(
+            entries,
             decoder.all_collections(),
-            experiment=self.experiment.item(entries.start) if entries else 0,
-            run=self.run.item(entries.start) if entries else 0,
-            entry=np.arange(entries.start, entries.stop),
             weight=self._index.weight[window],
-            file=self.file,
             aliases=self._aliases_in(decoder),
         )
         batch.origin = decoder

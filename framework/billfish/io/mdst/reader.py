@@ -87,14 +87,10 @@ class MdstReader(Reader):
 
     def read(self, entries: range) -> Batch:
         objects = Objects(self._tree, entries, self.file, self._has_pid)
-        return Batch(
-            self.event[entries.start : entries.stop],
+        return self._batch(
+            entries,
             {name: partial(_decoded, objects, name) for name in self.collections},
-            experiment=self.experiment.item(entries.start) if entries else 0,
-            run=self.run.item(entries.start) if entries else 0,
-            entry=np.arange(entries.start, entries.stop),
             weight=self._tree.read(_WEIGHT, entries) if _WEIGHT in self._tree.leaves else None,
-            file=self.file,
         )
 
     def close(self) -> None:

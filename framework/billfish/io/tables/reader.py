@@ -62,14 +62,10 @@ class TablesReader(Reader):
                 plan, rows[plan.table], objects, lambda: self.file.magnetic_field
             )
         keys = {k: partial(_of_events, each, rows, True) for k, each in self._extra_info.items()}
-        return Batch(
-            self.event[entries.start : entries.stop],
+        return self._batch(
+            entries,
             {name: partial(getattr, each, "collection") for name, each in objects.items()},
-            experiment=self.experiment.item(entries.start) if entries else 0,
-            run=self.run.item(entries.start) if entries else 0,
-            entry=np.arange(entries.start, entries.stop),
             weight=_of_events(self._weight, rows, False) if self._weight else None,
-            file=self.file,
             extra_info=lazy_extra_info(len(entries), keys),
         )
 
