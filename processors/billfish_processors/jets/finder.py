@@ -79,6 +79,9 @@ class JetFinder(bf.KernelProcessor):
         for name in self.without:
             aside = particles.rows_of(batch[name])
             used[aside[aside >= 0]] = False
+            self.counts[f"objects of {name} that are not in {self.particles}"] += int(
+                np.sum(aside < 0)
+            )
         rows, offsets = np.flatnonzero(used), keep_items(particles.offsets, used)
         momenta = momenta.take(rows, axis=0)
         if self.algorithm == "anti_kt":

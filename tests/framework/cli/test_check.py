@@ -40,7 +40,7 @@ def test_a_misspelt_globaltag_gets_its_line_and_the_nearest(tmp_path):
 
 def test_the_resolved_steering_resolves_to_itself(tmp_path):
     resolved = check("flavour-tag", "--set", "Jets.njets=6", "--resolved")
-    assert yaml.safe_load(resolved)["processors"][0]["njets"] == 6
+    assert yaml.safe_load(resolved)["processors"][1]["njets"] == 6
     assert check(write_steering(tmp_path, resolved), "--resolved") == resolved
 
 

@@ -76,7 +76,7 @@ def tagged(events, folder, edit=None, steering="flavour-tag-deep", settings=None
     job, settings = bf.Steering(), settings or {}
     if edit:
         job.add(edit)
-        settings |= {"Jets.particles": "EditedParticles"}
+        settings |= dict.fromkeys(["Isolation.particles", "Jets.particles"], "EditedParticles")
     output = folder / "tags.root"
     bf.run(job.include(steering), events, output, set=settings, overwrite=True, **options)
     return {key: np.array(values) for key, values in table(output, "jets").items()}
