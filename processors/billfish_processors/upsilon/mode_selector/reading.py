@@ -9,11 +9,14 @@ import numpy as np
 import billfish as bf
 from billfish.declarations import Port
 from billfish.variables.expression import Expression
+from billfish_processors.analysis.candidates.model import Candidate
 from billfish_processors.upsilon.dstar_veto import DstarVeto
 from billfish_processors.upsilon.mode_selector import names, preselection
 from billfish_processors.upsilon.mode_selector.slots import Slots, fill_slots, input_ids, taken
 
 _REMEDY = "Include the steering mode-selector-inputs first, or fei-ntuple for an ntuple."
+#: The processors that must have seen each candidate, by a key that they always set.
+_EARLIER_STEPS = {"cosTBTO": "ContinuumSuppression", "Dstp_deltaMassDiff": "DstarVeto"}
 
 _SEEN, _WITHOUT_SLOT = "candidates", "candidates left out for a decayModeID without a slot"
 _VIOLATING = "candidates outside the training's preselection"
@@ -95,6 +98,7 @@ class SlotReader(bf.Processor):
             self._veto.counts.clear()
         position, candidates = self._candidates(batch)
         has_slot, violating = candidates["input_id"] >= 0, preselection.violating(candidates)
+        self._require_earlier_steps(batch, has_slot & ~violating)
         used = has_slot & ~violating if self.apply_preselection else has_slot
         events = {name: _numbers(each.evaluate(batch)) for name, each in self._of_events.items()}
         events |= {"experiment": np.full(len(batch), batch.experiment), "weight": batch.weight}
@@ -134,6 +138,21 @@ class SlotReader(bf.Processor):
                 "pass its preselection, so apply tighter cuts afterwards.",
                 " or ".join(cut),
             )
+
+    def _require_earlier_steps(self, batch: bf.Batch, wanted: np.ndarray) -> None:
+        """The check before the job does not know which of the lists a key is set on."""
+        parts = np.split(wanted, [len(batch[self.bp_list])])
+        for name, own in zip(self._lists.values(), parts, strict=True):
+            objects = batch[name]
+            # An ntuple cannot tell a missing value from NaN.
+            keys = _EARLIER_STEPS if issubclass(objects.type, Candidate) else ()
+            for key in (key for key in keys if key not in self.aliases):
+                for row in np.flatnonzero(own & ~objects.extra_info.masked(key)[1])[:1]:
+                    raise bf.BillfishError(
+                        f"{self.name}: in event {batch.event[objects.event_index[row]]}, a "
+                        f"candidate of {name!r} has no {key}. Run {_EARLIER_STEPS[key]} on both "
+                        "lists, in every event."
+                    )
 
     def _variables(self, inputs: Mapping[str, str]) -> dict[str, str]:
         return {name: name if name in self.aliases else text for name, text in inputs.items()}

@@ -92,6 +92,13 @@ def test_a_missing_prerequisite_is_named_with_its_remedy(events, included, remed
         bf.run([*({"include": name} for name in included), selector], events)
 
 
+@pytest.mark.parametrize("given", ["DstarVeto.particleLists", "ContinuumSuppression.candidates"])
+def test_a_step_that_saw_only_one_list_stops_the_job(events, given):
+    one_list = {given: "B+:feiHadronic", "Tags.cut": "not cosTBTO >= 0.9"}
+    with pytest.raises(bf.BillfishError, match=f"'B0:tag' has no .* Run {given.split('.')[0]} on"):
+        bf.run("mode-selector", events, max_events=100, set=one_list)
+
+
 def test_the_veto_can_run_inside(tags, events):
     steps = [{"include": "fei"}, {"include": "prepare-tags"}, "TagContext", "ModeSelector"]
     steering = {
