@@ -23,8 +23,8 @@
   digest: 1d5a364b2caf
   payloads:
     fei-hadronic: 848fda133a273cec
-    modeSelector_cat_model_perf_c1: 13d00c177ef70313
-    modeSelector_main_model_perf_c1: fecd7749a40d3642
+    modeSelector_cat_model_perf_c1: a43be86249a8c15f
+    modeSelector_main_model_perf_c1: dad980463c5a01d5
 - card: atlas
   digest: e499498fb500
   payloads:

@@ -75,7 +75,7 @@ class LayeredDetector(DetectorSimulation):
         muon_offsets = keep_items(offsets[2], is_muon)
         batch[self.muons] = particle_collection(particles[is_muon], muon_offsets, found)
         self._store_truth(batch, truth, offsets[0], particles["truth"])
-        batch.file.field_source = self._detector.field
+        self._describe(batch.file)
 
     def _calorimeter(
         self,
