@@ -19,6 +19,7 @@ KEYS = {
 }
 CAPPED = "events whose softest photons the veto left out"
 
+_REMEDY = "The steerings fei and prepare-tags make the default lists; include them earlier."
 #: The D* of each pair of keys, by PDG code.
 _STEMS = {413: "Dstp", 423: "Dst0"}
 _CUTS = {
@@ -46,7 +47,7 @@ class DstarVeto(bf.KernelProcessor):
     """
 
     particleLists: list[bf.Reads] | bf.Reads = bf.reads(
-        ["B+:tag", "B0:tag"], bf.Particle, "The lists of B candidates.", sets=KEYS
+        ["B+:tag", "B0:tag"], bf.Particle, "The lists of B candidates.", sets=KEYS, remedy=_REMEDY
     )
     deltaMassDiffCut: Window = bf.parameter((-0.02, 0.02), "The window on deltaMassDiff, GeV.")
     dMassCut: Window = bf.parameter((-0.03, 0.03), "The window on dM of the D and of the D*, GeV.")
