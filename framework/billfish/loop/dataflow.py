@@ -11,6 +11,7 @@ from billfish.declarations import Port
 from billfish.errors import BillfishError, suggestion
 from billfish.io.keep import KeepRules
 from billfish.io.lacking import WITHOUT_PARTICLES, WITHOUT_TRACKS
+from billfish.io.tables.column_map import resolved
 from billfish.loop.inputs import Source
 from billfish.loop.keys import KeyCheck
 from billfish.loop.spelling import near_miss
@@ -56,7 +57,7 @@ class DataFlow:
         self.keys = KeyCheck(job, inputs)
         self._job = job
         self._source = source
-        self._types = dict(STANDARD if source is None else source.collections)
+        self._types = _expected(job) if source is None else dict(source.collections)
         if source is not None:
             self._types |= {alias: self._types[name] for alias, name in source.aliases.items()}
         self._producers: dict[str, str] = {}
@@ -226,6 +227,12 @@ def check_dataflow(job: Job, sources: Sequence[Source]) -> list[DataFlow]:
             content = frozenset(source.collections.items()), frozenset(source.aliases.items())
             distinct.setdefault(content, source)
     return [DataFlow(job, source, sources) for source in distinct.values() or [None]]
+
+
+def _expected(job: Job) -> dict[str, type[Record]]:
+    """What an input that is not at hand will hold, be it an event file or a mapped table."""
+    mapped = resolved(job.settings.columns).collections if job.settings.columns else ()
+    return dict.fromkeys(mapped, Record) | STANDARD
 
 
 def _writers(job: Job) -> dict[str, str]:

@@ -171,3 +171,9 @@ def test_ranks_and_scores_agree_with_a_plain_loop(tmp_path):
             assert of_list(found, name, RANK) == expected
             if name == "B+:tag" and slots:
                 assert found.extra_info["BplusScore"] == pytest.approx(max(merit.values()), 1e-5)
+
+
+def test_fallbacks_as_common_as_in_the_training_give_no_warning(tmp_path, caplog):
+    paths = constant_pair(tmp_path, NEUTRAL, {72: 0.5, 136: 0.5}, fallback_share=0.2)
+    select([event((521, 0)), event((-511, 0))], **paths)
+    assert "without a candidate" not in caplog.text
