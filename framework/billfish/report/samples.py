@@ -99,14 +99,19 @@ class Sample:
 
 
 def read_samples(
-    files: Sequence[str | Path], table: str, labels: Sequence[str], merge: bool
+    files: Sequence[str | Path],
+    table: str,
+    labels: Sequence[str],
+    merge: bool,
+    *,
+    may_be_empty: bool = False,
 ) -> list[Sample]:
     """A sample for each file, or one for all of them."""
     samples = [_read(InputPath(file), table) for file in files]
     if merge:
         samples = [_merged(samples)]
     for sample in samples:
-        if not sample.weights.sum() > 0:
+        if not (may_be_empty or sample.weights.sum() > 0):
             lack = "weights that sum to 0 or less" if len(sample.weights) else "no rows"
             raise BillfishError(f"{', '.join(sample.files)}: the table {table} has {lack}.")
     if labels and len(labels) != len(samples):

@@ -105,7 +105,8 @@ def _write_kind(
     tables = [read_samples(files, table, labels, merge) for table in kind.tables]
     for table in kind.optional_tables:
         is_held = all(table in tables_in(InputPath(file)) for file in files)
-        tables.append(read_samples(files, table, labels, merge) if is_held else [])
+        found = read_samples(files, table, labels, merge, may_be_empty=True) if is_held else []
+        tables.append(found)
     if globaltag is not None and kind.working_points:
         store, points = _storing(tables[0], globaltag, payload), kind.working_points(tables[0][0])
     with report_style():

@@ -43,7 +43,7 @@ def sections(
         if each not in samples
     ]
     if not any(table.among("HasCandidate", [0, 1]).any() for table in true):
-        gaps.append("Without a table true_electrons there is no preselection efficiency.")
+        gaps.append("Without rows in a table true_electrons there is no preselection efficiency.")
     found = [_overview(every, vetoed, gaps)]
     if samples:
         found += [_efficiency(samples, true), _fake_rates(samples), _variables(samples)]

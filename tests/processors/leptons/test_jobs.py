@@ -88,6 +88,18 @@ def test_the_report_counts_fakes_per_jet(output, tmp_path):
         write_report([output], tmp_path / "points.html", globaltag="too-few")
 
 
+@pytest.mark.parametrize("has_truth", [True, False])
+def test_the_report_needs_neither_vetoed_nor_true_electrons(events, tmp_path, has_truth):
+    keep = [] if has_truth else ["drop TrueElectrons"]
+    copy = {"processors": [], "format": "events", "keep": keep}
+    bf.run(copy, events, few := tmp_path / "few.root", max_events=60)
+    bf.run("electron-id", few, path := tmp_path / "id.root", set={"MuonVeto.delta_r": 0})
+    assert len(table(path, "vetoed_electrons")["et"]) == 0
+    _, gaps = write_report([path], tmp_path / "report.html")
+    assert any("no preselection efficiency" in gap for gap in gaps) != has_truth
+    assert (tmp_path / "report-efficiency.csv").exists() == has_truth
+
+
 def uniform_sample(size=10_000):
     score = np.tile((np.arange(size) + 0.5) / size, 2)
     columns = {"BDT": score, "IsTrueElectron": np.repeat([1.0, 0.0], size)}
