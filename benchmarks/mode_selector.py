@@ -21,6 +21,8 @@ from billfish_processors.simulation.upsilon.samples import simulate_samples
 from billfish_processors.upsilon.mode_selector.performance import FEI, METHODS, SECTORS, Tags
 
 QUIETLY = {"overwrite": True, "progress": False, "set": {"log_level": "error"}}
+#: No choice of network or setting has been made after a look at its events.
+SEED = 2
 COLUMNS = ["PDG", "Mbc", "deltaE"]
 
 
@@ -48,7 +50,7 @@ def print_physics(output):
 
 def sample(folder, events, collisions):
     (own := folder / events.lower()).mkdir(parents=True, exist_ok=True)
-    files = simulate_samples(own, 1, collisions, f"judge-{events.lower()}", events)
+    files = simulate_samples(own, SEED, collisions, f"judge-{events.lower()}", events)
     return [path for path, _ in files]
 
 
