@@ -138,10 +138,10 @@ class Step:
 
     def _declared_keys(self, batch: Batch, exist: bool) -> Iterator[tuple[ExtraInfo, str]]:
         """Those that exist already, or those that do not."""
-        declared = [(batch[n], port.sets) for n, port in self._ports if port.sets and n in batch]
-        for holder, keys in [*declared, (batch, self.processor.sets_on_event)]:
-            existing = set(holder.extra_info) if keys else ()
-            yield from ((holder.extra_info, key) for key in keys if (key in existing) == exist)
+        declared = [(batch[n].extra_info, p.sets) for n, p in self._ports if p.sets and n in batch]
+        for extra_info, keys in [*declared, (batch.extra_info, self.processor.sets_on_event)]:
+            existing = set(extra_info) if keys else ()
+            yield from ((extra_info, key) for key in keys if (key in existing) == exist)
 
     def _empty(self, batch: Batch, name: str, present: np.ndarray) -> Collection:
         port: Port = self._writes[name]

@@ -1,7 +1,7 @@
 """From named features to the matrix that a model takes, alike in training and in use."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,10 @@ from billfish.errors import BillfishError, suggestion
 
 #: Inputs are clipped to this size, so that float32 sums cannot overflow and give NaN.
 LARGEST_INPUT = 1e12
-_TRANSFORMS = {"tanh": np.tanh, "log": lambda x: np.copysign(np.log1p(np.abs(x)), x)}
+_TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "tanh": np.tanh,
+    "log": lambda x: np.copysign(np.log1p(np.abs(x)), x),
+}
 #: So many values are prepared at once: they stay in the cache, and numpy is called seldom.
 _BLOCK = 1 << 15
 
