@@ -1,6 +1,7 @@
 """What generators share: events come in blocks, each of which depends on its seed alone."""
 
 import functools
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -33,20 +34,34 @@ class BlockGenerator(bf.Processor):
         raise NotImplementedError
 
     def process_batch(self, batch: bf.Batch) -> None:
-        blocks, place = np.unique(batch.event // self.block_size, return_inverse=True)
-        seeds = self.seeds(batch.experiment, batch.run, blocks).tolist()
-        generated, weights = zip(*map(self._block, seeds), strict=True)
-        wanted = place * self.block_size + batch.event % self.block_size
-        events = Events.concatenate(list(generated)).take(wanted)
-
-        child, slot = np.nonzero(events.parents >= 0)
-        start = np.repeat(events.offsets[:-1], np.diff(events.offsets))
-        parent = start[child] + events.parents[child, slot]
-        batch[self.particles] = true_particles(events.offsets, events.columns, child, parent)
+        events, weights = from_blocks(self, batch, self._block, self.block_size)
+        batch[self.particles] = as_particles(events)
         collision = events.columns["vertex"][events.offsets[:-1]]
         for key, values in zip(TRUE_IP, collision.T, strict=True):
             batch.extra_info[key] = values
-        batch.reweight(np.concatenate(weights)[wanted])
+        batch.reweight(weights)
+
+
+def from_blocks(
+    generator: bf.Processor,
+    batch: bf.Batch,
+    block: Callable[[int], tuple[Events, np.ndarray]],
+    size: int,
+) -> tuple[Events, np.ndarray]:
+    """The batch's events and their rows of values, of which `block` makes `size` from a seed."""
+    numbers, place = np.unique(batch.event // size, return_inverse=True)
+    seeds = generator.seeds(batch.experiment, batch.run, numbers).tolist()
+    generated, values = zip(*map(block, seeds), strict=True)
+    wanted = place * size + batch.event % size
+    return Events.concatenate(list(generated)).take(wanted), np.concatenate(values)[wanted]
+
+
+def as_particles(events: Events) -> bf.Collection:
+    """The events as MCParticles, linked to their parents and daughters."""
+    child, slot = np.nonzero(events.parents >= 0)
+    start = np.repeat(events.offsets[:-1], np.diff(events.offsets))
+    parent = start[child] + events.parents[child, slot]
+    return true_particles(events.offsets, events.columns, child, parent)
 
 
 def move(events: Events, origins: np.ndarray) -> None:

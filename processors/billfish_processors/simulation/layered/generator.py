@@ -6,9 +6,9 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import frozen, list_indices
+from billfish.store.jagged import frozen
+from billfish_processors.simulation.blocks import as_particles, from_blocks, move
 from billfish_processors.simulation.event_record import Events, slimmed
-from billfish_processors.simulation.family import true_particles
 from billfish_processors.simulation.layered.processes import (
     Process,
     SampleName,
@@ -82,17 +82,12 @@ class ProtonGenerator(bf.Processor):
         self._block = functools.lru_cache(maxsize=1)(self._generate_block)
 
     def process_batch(self, batch: bf.Batch) -> None:
-        numbers, place = np.unique(batch.event // self._size, return_inverse=True)
-        seeds = self.seeds(batch.experiment, batch.run, numbers).tolist()
         pool_seed = self.seeds(batch.experiment, batch.run, np.array([-1])).item()
-        blocks, labels = zip(*(self._block(seed, pool_seed) for seed in seeds), strict=True)
-        chosen = place * self._size + batch.event % self._size
-        events = Events.concatenate(list(blocks)).take(chosen)
-
-        child, slot = np.nonzero(events.parents >= 0)
-        parent = events.offsets[list_indices(events.offsets)[child]] + events.parents[child, slot]
-        batch[self.particles] = true_particles(events.offsets, events.columns, child, parent)
-        weight, *values = np.concatenate(labels)[chosen].T
+        events, labels = from_blocks(
+            self, batch, lambda seed: self._block(seed, pool_seed), self._size
+        )
+        batch[self.particles] = as_particles(events)
+        weight, *values = labels.T
         batch.weight = frozen(weight)
         for key, column in zip(self.sets_on_event, values, strict=True):
             batch.extra_info[key] = column
@@ -117,9 +112,7 @@ class ProtonGenerator(bf.Processor):
         if self.soft_collisions:
             events = overlaid(events, self._pool(pool_seed), self.soft_collisions, random)
         events.columns["charge"] = self._soft.charges(events.columns["pdg"])
-        shift = random.normal(0.0, _BEAM_SPOT, (self._size, 3))[list_indices(events.offsets)]
-        for point in ("vertex", "endpoint"):
-            events.columns[point] = events.columns[point] + shift
+        move(events, random.normal(0.0, _BEAM_SPOT, (self._size, 3)))
         return events, np.concatenate(labels)[order]
 
     def _draw(self, source: _Source, random: np.random.Generator) -> tuple[Events, np.ndarray]:
