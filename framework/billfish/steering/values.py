@@ -79,7 +79,15 @@ def _explained(problem: Any) -> str:
     given = "" if isinstance(problem["input"], dict) else f" (given: {problem['input']!r:.80})"
     # A name such as ROOT keeps its capital.
     initial = message[:1] if message[1:2].isupper() else message[:1].lower()
-    return f"{initial}{message[1:]}{given}."
+    return f"{initial}{message[1:]}{given}.{_bracket_hint(problem)}"
+
+
+def _bracket_hint(problem: Any) -> str:
+    """YAML reads a Python tuple as text, which then fails as a list's first item."""
+    given = problem["input"]
+    if 0 in problem["loc"] and isinstance(given, str) and re.fullmatch(r"\(.*,.*\)", given):
+        return f" Write a list in square brackets: [{given[1:-1]}]."
+    return ""
 
 
 def _converted(node: Any, kind: Any, label: str, default: Any = None) -> Any:

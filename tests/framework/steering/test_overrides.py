@@ -104,3 +104,7 @@ def test_a_table_is_added_whole_or_by_its_collection(tmp_path):
         "Jets",
         "E > 1",
     )
+
+
+def test_a_list_in_round_brackets_is_told_to_use_square_ones(tmp_path):
+    assert refusal(tmp_path, ONE, "Tunable.runs=(1,2)").endswith("in square brackets: [1,2].")
