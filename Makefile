@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint weights
+.PHONY: demo test lint benchmark weights
 
 demo: $(VENV)/.base
 	mkdir -p demo-output
@@ -18,6 +18,9 @@ lint: $(VENV)/.extras
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+benchmark: $(VENV)/.extras
+	$(BIN)/python benchmarks/speed
+
 # Rebuilds the trained payloads of the shipped globaltags in conditions/, from simulation.
 # Each tag's recipes, from steering/training/, are in the order in which they need one another.
 SAMPLES ?= build/samples
@@ -25,7 +28,8 @@ RECIPES_ild = decay-chain-assignment significance-fit flavour-nets-zvres flavour
 	flavour-nets-zvkin flavour-nets-chain flavour-forests-chain flavour-deep \
 	cms-jet-probability cms-taggers cms-jet-probability-pp cms-taggers-pp
 RECIPES_belle2 = fei-hadronic mode-selector
-RECIPES_atlas = electron-id electron-trees-soft electron-adaboost electron-working-points
+RECIPES_atlas = electron-cuts electron-likelihood electron-trees electron-trees-isolated \
+	electron-trees-soft electron-adaboost electron-working-points
 
 weights: weights-ild weights-belle2 weights-atlas
 

@@ -1,4 +1,4 @@
-"""CPU time of the vertex finders on simulated jets, and its growth with the number of tracks.
+"""CPU time of the vertex finders on crowded jets, and its growth with the number of tracks.
 
 python benchmarks/finder_speed.py [FINDER]...
 
@@ -6,33 +6,16 @@ The finders take turns, and the best of several rounds counts. Prints Markdown.
 """
 
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-import billfish as bf
 from billfish_processors.vertexing.find_api import FINDERS, find_vertices
-from billfish_processors.vertexing.finder import VertexFinder
-from billfish_processors.vertexing.search import Found, Jets
 
-#: Each sample's steering, events and jets an event.
-SAMPLES = {"Z": ("simulate-z", 1000, 2), "tt̄": ("simulate-ttbar", 200, 6)}
 SIZES = (25, 50, 100, 200)
 IP = {"position": (0, 0, 0), "size": (0.004, 0.004, 0.005)}
-
-
-class Recorder(VertexFinder):
-    """Keeps what a finder would be given."""
-
-    def begin(self) -> None:
-        self.batches: list[Jets] = []
-
-    def find(self, jets: Jets, found: Found) -> None:
-        self.batches.append(jets)
 
 
 def best_seconds(calls: dict[str, Callable[[], object]], rounds: int) -> list[float]:
@@ -44,15 +27,6 @@ def best_seconds(calls: dict[str, Callable[[], object]], rounds: int) -> list[fl
         call()
         seconds[turn, column] = time.process_time() - start
     return list(seconds.min(axis=0))
-
-
-def simulated_jets(steering: str, events: int, njets: int) -> list[Jets]:
-    recorder = Recorder(tracks="VertexTracks")
-    job = bf.Steering(log_level="error").include(steering).include("prepare-jets").add(recorder)
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"max_events": events, "set": {"Jets.njets": njets}, "progress": False}
-        bf.run(job, output=Path(folder) / "jets.root", **options)
-    return recorder.batches
 
 
 def crowded_jet(kind: str, size: int, random: np.random.Generator) -> list[np.ndarray]:
@@ -82,12 +56,6 @@ def main() -> None:
     finders = {name: FINDERS[name]() for name in names}
     print_row("Jets", names)
     print_row("---", ["---"] * len(names))
-    for sample, (steering, events, njets) in SAMPLES.items():
-        batches = simulated_jets(steering, events, njets)
-        calls = {name: lambda f=f, b=batches: list(map(f.search, b)) for name, f in finders.items()}
-        print_row(
-            f"{sample}, µs an event", [f"{1e6 * s / events:.0f}" for s in best_seconds(calls, 5)]
-        )
     for kind in ("prompt", "mixed", "coplanar"):
         times = {}
         for size in SIZES:

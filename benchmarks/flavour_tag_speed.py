@@ -2,7 +2,8 @@
 
 python benchmarks/flavour_tag_speed.py [--cold]
 
-Each job is a new process on one core. --cold also times a first run, with an empty kernel cache.
+Each job is a new process on one core, timed in CPU seconds. --cold also times a first run, with
+an empty kernel cache.
 """
 
 import json
@@ -18,25 +19,30 @@ from rivals import SAMPLES, rival_seconds, yardstick_seconds
 import billfish as bf
 
 ROUNDS = 5
+#: With the summary's clock showing CPU time, as the rival's did.
+BILLFISH = """
+import time; time.perf_counter = time.process_time
+from billfish.cli.main import main; main()
+"""
 
 
 def timed_job(folder: Path, arguments: list[str], **environment: str) -> dict:
-    """The job's summary, with its wall time and peak memory."""
+    """The job's summary, with its whole time and peak memory."""
     summary = folder / "summary.json"
-    command = [str(Path(sys.executable).with_name("billfish")), "run", "flavour-tag", *arguments]
+    command = [sys.executable, "-c", BILLFISH, "run", "flavour-tag", *arguments]
     command += ["-o", str(folder / "tags.root"), "--summary", str(summary), "--overwrite"]
-    start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     job = subprocess.Popen(command, env=os.environ | environment, **quiet)
     _, status, usage = os.wait4(job.pid, 0)
     if status:
         sys.exit(f"Failed: {' '.join(command)}")
-    wall = time.perf_counter() - start
-    return json.loads(summary.read_text()) | {"wall": wall, "peak_mb": usage.ru_maxrss / 1024}
+    whole = usage.ru_utime + usage.ru_stime
+    return json.loads(summary.read_text()) | {"whole": whole, "peak_mb": usage.ru_maxrss / 1024}
 
 
 def main() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    time.perf_counter = time.process_time
     yardstick = yardstick_seconds()
     print(f"yardstick {yardstick:.3f} s; best of {ROUNDS} runs")
     with tempfile.TemporaryDirectory() as name:
@@ -50,7 +56,7 @@ def main() -> None:
                 best["loop_seconds"] / events,
                 rival_seconds(sample, "lcfivertex", yardstick),
             )
-            start_up = min(job["wall"] - job["loop_seconds"] for job in jobs)
+            start_up = min(job["whole"] - job["loop_seconds"] for job in jobs)
             print(
                 f"{sample}: {each * 1e3:.3f} ms an event, LCFIVertex {rival * 1e3:.0f} ms, "
                 f"ratio {rival / each:.0f}; outside the loop {start_up:.2f} s; "
@@ -65,7 +71,7 @@ def main() -> None:
             print(f"  through bf.run: {min(r.loop_seconds for r in runs) / events * 1e3:.3f} ms")
         if "--cold" in sys.argv:
             cold = timed_job(folder, arguments, BILLFISH_CACHE=str(folder / "cache"))
-            print(f"first run: {cold['wall']:.1f} s, peak {cold['peak_mb']:.0f} MB")
+            print(f"first run: {cold['whole']:.1f} s, peak {cold['peak_mb']:.0f} MB")
 
 
 if __name__ == "__main__":

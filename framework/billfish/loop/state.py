@@ -79,9 +79,14 @@ def merges(processor: Processor) -> bool:
     return callable(getattr(processor, "merge", None))
 
 
+def is_stateless(processor: Processor) -> bool:
+    """A built-in without `merge` has only settings and caches, beside its accumulators."""
+    return is_own_module(type(processor).__module__) and not merges(processor)
+
+
 def attributes(processor: Processor) -> dict[str, Any]:
-    """Those that may be state. A built-in without `merge` has only settings and caches."""
-    if is_own_module(type(processor).__module__) and not merges(processor):
+    """Those that may be state."""
+    if is_stateless(processor):
         return {}
     ignored = _BOOKKEEPING | _inherited_caches(type(processor).__mro__)
     return {

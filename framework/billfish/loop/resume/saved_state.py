@@ -80,7 +80,10 @@ class SavedState:
                     raise NotPlain(f"{self._processor.name} holds self.{name} under two names")
 
     def _current(self) -> dict[str, bytes]:
-        return state.digests(self._processor, state.accumulators(self._processor).values())
+        processor = self._processor
+        # Spares built-ins the search for accumulators, which would come twice for each file.
+        tracked = () if state.is_stateless(processor) else state.accumulators(processor).values()
+        return state.digests(processor, tracked)
 
 
 def _mutables(value: Any) -> Iterator[Any]:
