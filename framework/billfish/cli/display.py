@@ -14,7 +14,7 @@ def _option(flag: str, metavar: str, help: str) -> typer.models.OptionInfo:
 
 def display(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="An LCIO or event file.", readable=False)
+        Path, typer.Argument(metavar="FILE", help="Events, in any input format.", readable=False)
     ],
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="A .png, .pdf or .svg file.")

@@ -87,12 +87,18 @@ def panels(rows: int, columns: int, lines: Mapping[str, Style]) -> tuple[Figure,
     return figure, figure.subplots(rows, columns, squeeze=False, gridspec_kw=layout)
 
 
-def logarithmic(axes: Any, lowest: float) -> None:
-    """For rates in percent, down to the power of ten below `lowest`."""
-    axes.set_ylim(10 ** math.floor(math.log10(min(lowest, 1.0))), 100)
+def logarithmic(axes: Any, lowest: float, highest: float = 100) -> None:
+    """For rates in percent, from the power of ten below `lowest` to that above `highest`."""
+    bottom = math.floor(math.log10(min(lowest, 1.0)))
+    axes.set_ylim(10**bottom, 10 ** max(math.ceil(math.log10(highest)), bottom + 1))
     axes.set_yscale("log", nonpositive="mask")
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _power_of_ten(value)))
     axes.yaxis.set_minor_locator(NullLocator())
+
+
+def _power_of_ten(value: float) -> str:
+    """In at most five characters, for which the layout has room."""
+    return f"{value:g}" if value > 5e-4 else f"1e{round(math.log10(value))}"
 
 
 def picture(name: str, description: str, figure: Figure) -> Picture:

@@ -98,7 +98,7 @@ def distributions(name: str, candidates: Candidates, variables: list[str]) -> Pi
     for axis, variable in zip(axes.flat, variables, strict=False):
         values = candidates.columns[variable]
         known = np.isfinite(values)
-        edges = np.histogram_bin_edges([], _BINS, tuple(np.quantile(values[known], [0.01, 0.97])))
+        edges = _edges_for(values[known])
         for label, rows in classes.items():
             inside = np.clip(values[rows & known], edges[0], edges[-1])
             counts, _ = np.histogram(inside, edges, weights=candidates.weights[rows & known])
@@ -108,3 +108,11 @@ def distributions(name: str, candidates: Candidates, variables: list[str]) -> Pi
     for axis in axes.flat[len(variables) :]:
         axis.set_axis_off()
     return picture(name, "Each variable's distribution, with overflows in the end bins", figure)
+
+
+def _edges_for(values: np.ndarray) -> np.ndarray:
+    """Counts get a bin for each value."""
+    low, high = np.quantile(values, [0.01, 0.97], method="nearest")
+    if high - low <= _BINS and np.all(values == np.round(values)):
+        return low - 0.5 + np.arange(high - low + 2)
+    return np.histogram_bin_edges([], _BINS, (low, high))

@@ -114,7 +114,7 @@ def _fake_rates(samples: Sequence[Candidates]) -> Section:
                 )
                 if events == ALL:
                     shown.append(
-                        {"Method": method, "Point": point, "Cut": f"{cut:.4g}"}
+                        {"Method": method, "Point": point, "Cut": f"{cut:.9g}"}
                         | {"Efficiency, %": percent(*efficiency), "Fakes": f"{sums.rows:,}"}
                         | {f"Per 1,000 {each.unit}s": with_error(1e3 * value, 1e3 * error)}
                     )

@@ -67,6 +67,7 @@ def curves(samples: Sequence[Tags], quantity: str, numbers: list[Row]) -> Pictur
     """`quantity` is purity or crossfeed."""
     figure, grid = drawing.panels(1, len(SECTORS), _method_lines(samples))
     for axes, sector in zip(grid[0], SECTORS, strict=True):
+        rates: list[float] = []
         for tags, method, style in _lines(samples):
             scan = tags.scan(sector, method, _CUTS)
             numbers += rows_of(_start(tags, sector) | {"score": method}, scan)
@@ -74,11 +75,12 @@ def curves(samples: Sequence[Tags], quantity: str, numbers: list[Row]) -> Pictur
             keys = ("efficiency", quantity, f"{quantity}_error")
             x, y, error = (100 * scan[key][drawn] for key in keys)
             _band(axes, x, y, error, style)
+            rates += y[np.isfinite(y)].tolist()
         axes.set(title=sector, xlabel="correct tags per BB event, %", xlim=0)
         if quantity == "purity":
             axes.set(ylabel="purity, %", ylim=(0, 100))
         else:
-            drawing.logarithmic(axes, 100 / max(tags.b_pairs.effective for tags in samples))
+            drawing.logarithmic(axes, min(rates, default=0.01), max(rates, default=100))
             axes.set(ylabel="crossfeed per BB event, %")
     return drawing.picture(quantity, f"The {quantity} of tags against their efficiency", figure)
 
