@@ -141,7 +141,7 @@ class DataFlow:
             )
         self.stages[-1].reads[name] = self._producers.get(name, INPUT)
         for key in port.needs if name in self._types or not port.optional else ():
-            self.keys.use(key, name, place, label)
+            self.keys.use(key, name, place, label, port.remedy)
 
     def _absence(self, name: str, optional: bool) -> str | None:
         """Why a collection that nothing has provided so far is a mistake, if it is one."""

@@ -55,7 +55,9 @@ class KeyCheck:
         """Move on to the next processor."""
         self._earlier.append(self._later.pop(0))
 
-    def use(self, key: str, holder: Holder | str, place: Place, label: str) -> None:
+    def use(
+        self, key: str, holder: Holder | str, place: Place, label: str, remedy: str = ""
+    ) -> None:
         if holder is not Holder.LINKED:
             self.watched.append(KeyUse(key, holder, f"{place}: {label}"))
         on_event, files = holder is Holder.EVENT, iter(self._files)
@@ -65,13 +67,13 @@ class KeyCheck:
             return
         known |= first.keys(on_event) if (first := next(files, None)) else set()
         # One input that has it is enough: data and simulation may share a job.
-        while cause := self._fault(key, on_event, known):
+        while cause := self._fault(key, on_event, known, remedy):
             if (file := next(files, None)) is None:
                 hint = "" if self._knows_input else " If the input has it, check with -i FILE."
                 raise place.error(f"{label}: the ExtraInfo {key!r} {cause}{hint}")
             known |= file.keys(on_event)
 
-    def _fault(self, key: str, on_event: bool, known: set[str]) -> str | None:
+    def _fault(self, key: str, on_event: bool, known: set[str], remedy: str) -> str | None:
         if key in known:
             return None
         if later := _declared(self._later[1:], on_event).get(key):
@@ -80,7 +82,7 @@ class KeyCheck:
             return f"is set by nothing. Did you mean {meant!r}?"
         if self._knows_input and all(map(_is_built_in, self._earlier)):
             holder = "events" if on_event else "objects"
-            hint = _setters(key, on_event) or suggestion(key, known)
+            hint = remedy or _setters(key, on_event) or suggestion(key, known)
             return f"is set on {holder} by no input and no earlier processor. {hint}"
         return None
 

@@ -22,7 +22,7 @@ _NAMED_CATEGORIES = {
     _CMS_CATEGORY: {0: "vertex", 1: "pseudo-vertex", 2: "no vertex"},
 }
 _MAX_CATEGORIES = 6
-_WHAT_IT_TAKES = "A report takes the output of a tagging job, such as `billfish run flavour-tag`."
+_WHAT_IT_TAKES = "A report takes the output of a job such as flavour-tag or electron-id."
 
 
 @dataclass(frozen=True)
@@ -137,9 +137,8 @@ def _read(path: InputPath, table: str) -> Sample:
     tables = tables_in(path)
     with container.opened(path, foreign=True) as (directory, header):
         if table not in tables:
-            raise BillfishError(
-                f"{path}: it has no table {table!r}. {suggestion(table, tables)} {_WHAT_IT_TAKES}"
-            )
+            others = f"{suggestion(table, tables)} " if tables else ""
+            raise BillfishError(f"{path}: it has no table {table!r}. {others}{_WHAT_IT_TAKES}")
         arrays: dict[str, Any] = directory[table].arrays(library="np")
         payloads = container.provenance_in(directory).get("payloads", ()) if header else ()
     columns = {

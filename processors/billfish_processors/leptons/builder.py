@@ -14,6 +14,7 @@ _HIGH_THRESHOLD = "TRTHighThresholdHits"
 _HITS = {key: text for key, text in TRACK_HITS.items() if key != _HIGH_THRESHOLD}
 #: Fewer straws than this give no high-threshold fraction.
 _FEWEST_STRAWS = 10
+_REMEDY = "They come from simulate-electrons. For a table of electrons, see electron-id-cms."
 
 
 class ElectronBuilder(bf.KernelProcessor):
@@ -22,7 +23,9 @@ class ElectronBuilder(bf.KernelProcessor):
     A candidate has the cluster's energy and the track's direction and charge.
     """
 
-    clusters: bf.Reads = bf.reads("EMClusters", EMCluster, "Clusters with their cells.")
+    clusters: bf.Reads = bf.reads(
+        "EMClusters", EMCluster, "Clusters with their cells.", remedy=_REMEDY
+    )
     tracks: bf.Reads = bf.reads("Tracks", bf.Track, "All tracks.", needs=tuple(TRACK_HITS))
     candidates: bf.Writes = bf.writes(
         "ElectronCandidates",

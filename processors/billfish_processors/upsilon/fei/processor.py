@@ -23,14 +23,18 @@ from billfish_processors.upsilon.fei.names import (
 if TYPE_CHECKING:
     from billfish.conditions.run import Run
 
+_REMEDY = "The FEI takes Belle II mdst files, or the events of simulate-upsilon."
+
 
 class FeiInputs(bf.Processor):
     """What the FEI and its training read."""
 
     channels: Path | None = bf.parameter(None, "A channel list in place of the shipped one.")
     particles: bf.Reads = bf.reads("Particles", bf.Particle, "The event's tracks and photons.")
-    tracks: bf.Reads = bf.reads("Tracks", bf.Track, "Their tracks.", needs=ID_KEYS)
-    clusters: bf.Reads = bf.reads("Clusters", bf.Cluster, "Their clusters.", needs=CLUSTER_KEYS)
+    tracks: bf.Reads = bf.reads("Tracks", bf.Track, "Their tracks.", needs=ID_KEYS, remedy=_REMEDY)
+    clusters: bf.Reads = bf.reads(
+        "Clusters", bf.Cluster, "Their clusters.", needs=CLUSTER_KEYS, remedy=_REMEDY
+    )
     maximumNumberOfTrials: int = bf.parameter(
         1_000_000, "The cap on the combinations tried for one particle in an event.", ge=1, le=10**9
     )
