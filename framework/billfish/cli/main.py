@@ -62,6 +62,8 @@ def main() -> None:
     # A job is one thread; BLAS would start one for each core, and they spin while they wait.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # So would the allocator of pyarrow, which awkward imports.
+    os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # What is printed may be saved and read back as steering, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")

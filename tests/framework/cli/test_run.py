@@ -114,7 +114,7 @@ def test_a_process_that_dies_leaves_the_old_output_as_it_was(folder):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupted_job_leaves_nothing_and_ran_on_one_thread(folder, number):
+def test_an_interrupted_job_leaves_only_its_journal_and_ran_on_one_thread(folder, number):
     before = set(folder.iterdir())
     command = [*COMMAND, "run", "faulty.yaml", "-i", "in.root", "-o", "out.root", "--batch-size=4"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -128,7 +128,7 @@ def test_an_interrupted_job_leaves_nothing_and_ran_on_one_thread(folder, number)
         job.send_signal(number)
         assert job.wait(20) == 128 + number
         assert "Traceback" not in job.stderr.read()
-    assert set(folder.iterdir()) == before
+    assert set(folder.iterdir()) == before | {folder / ".out.root.resume"}
 
 
 def test_a_mistake_in_a_processors_file_shows_its_line_there(folder):
