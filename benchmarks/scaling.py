@@ -94,12 +94,13 @@ def workers(source, folder, n_events):
 
 
 def files(source, folder, n_events):
-    """A thousand files of 100 events, against one of the same events."""
-    small = repeated(source, folder / "small0.root", 100, 100)
+    """A thousand files against one of the same events."""
+    each = n_events // 1000
+    small = repeated(source, folder / "small0.root", each, each)
     for number in range(1, 1000):
         (folder / f"small{number}.root").write_bytes(small.read_bytes())
-    joined = repeated(small, folder / "joined.root", 100_000, 100)
-    one, many = (run(each, folder / "out.root") for each in (joined, folder / "small*.root"))
+    joined = repeated(small, folder / "joined.root", n_events, each)
+    one, many = (run(path, folder / "out.root") for path in (joined, folder / "small*.root"))
     print(f"one file: {one['cpu']:.1f} CPU s; a thousand: {many['cpu']:.1f}, start-up included")
 
 
@@ -113,7 +114,7 @@ def kills(source, folder, n_events):
     while True:
         count = chance.choice([1, 2])
         again = command(events, output, "--batch-size", "200", "--resume", "-j", str(count))
-        wait = chance.uniform(0, count * before_loop + unbroken["loop_seconds"] / 6)
+        wait = chance.uniform(0, 1.5 * before_loop + unbroken["loop_seconds"] / 16)
         try:
             timeout = wait if killed < 20 else None
             subprocess.run(again, timeout=timeout, check=True, capture_output=True)
