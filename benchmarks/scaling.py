@@ -25,7 +25,14 @@ import uproot
 import billfish as bf
 from billfish.io.formats import open_writer
 
-BILLFISH = [sys.executable, "-c", "from billfish.cli.main import main; main()"]
+#: Prints its own peak memory last: the one that its parent learns includes the parent's.
+_PROGRAM = """
+import atexit, re
+atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
+from billfish.cli.main import main
+main()
+"""
+BILLFISH = [sys.executable, "-c", _PROGRAM]
 KEEP = ["drop *", "keep Particles", "keep Tracks"]
 
 
@@ -49,11 +56,12 @@ def command(inputs, output, *more):
 
 def run(inputs, output, *more):
     """The job's summary, with its CPU seconds and its main process's peak memory in MB."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     job = subprocess.Popen(command(inputs, output, "--overwrite", *more), **quiet)
+    peak = int(job.stdout.read().split()[-1]) / 1024
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0
-    measured = {"cpu": usage.ru_utime + usage.ru_stime, "peak": usage.ru_maxrss / 1024}
+    measured = {"cpu": usage.ru_utime + usage.ru_stime, "peak": peak}
     return json.loads(Path(f"{output}.json").read_text()) | measured
 
 
@@ -78,10 +86,8 @@ def dask_workers(count):
 
 def workers(source, folder, n_events):
     large = repeated(source, folder / "large.root", n_events)
-    tenth = run(repeated(source, folder / "tenth.root", n_events // 10), folder / "out.root")
     one = run(large, folder / "one.root")
     print(f"one process: {one['loop_seconds']:.1f} s for {n_events:,} events")
-    print(f"peak memory: {one['peak']:.0f} MB; {tenth['peak']:.0f} MB for a tenth of them")
 
     def compare(name, *options):
         seconds = run(large, folder / "two.root", *options)["loop_seconds"]
@@ -102,6 +108,9 @@ def files(source, folder, n_events):
     joined = repeated(small, folder / "joined.root", n_events, each)
     one, many = (run(path, folder / "out.root") for path in (joined, folder / "small*.root"))
     print(f"one file: {one['cpu']:.1f} CPU s; a thousand: {many['cpu']:.1f}, start-up included")
+    tenth = run(repeated(small, folder / "tenth.root", n_events // 10, each), folder / "out.root")
+    peaks = (f"{job['peak']:.0f}" for job in (one, many, tenth))
+    print("peak MB for one file, a thousand, and a tenth of the events:", *peaks)
 
 
 def kills(source, folder, n_events):
