@@ -1,5 +1,8 @@
 """Workers of a Dask scheduler, for `--scheduler`."""
 
+import ctypes
+import functools
+import gc
 import logging
 import threading
 import time
@@ -20,6 +23,8 @@ _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 5
 #: A thread keeps this many jobs begun, for clients that share a cluster.
 _JOBS_KEPT = 2
+#: From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 _log = logging.getLogger(__name__)
 _threads = threading.local()
@@ -131,4 +136,18 @@ def _work(job: str, setup: bytes, argument: _Opaque, only_begin: bool) -> bytes:
     jobs[job] = jobs.pop(job) if job in jobs else Worker(setup, BatchCollector().collect)
     for old in list(jobs)[:-_JOBS_KEPT]:
         del jobs[old]
-    return jobs[job].work(argument.task, only_begin)
+    outcome = jobs[job].work(argument.task, only_begin)
+    _settle_process()
+    return outcome
+
+
+@functools.cache
+def _settle_process() -> None:
+    """Without these, a Dask worker takes two thirds longer for each batch."""
+    # Dask has glibc hand back all freed memory at once, so each array's pages would fault anew.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+    # Collections then pass over all that the first task has imported.
+    gc.collect()
+    gc.freeze()
