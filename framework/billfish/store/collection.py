@@ -2,19 +2,26 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from billfish.errors import MissingName, suggestion
 from billfish.store.extra_info import ExtraInfo, OwnExtraInfo, SharedExtraInfo
-from billfish.store.jagged import Jagged, frozen, keep_items, list_indices, offsets_from_counts
+from billfish.store.jagged import (
+    Jagged,
+    counts_from_offsets,
+    frozen,
+    list_indices,
+    offsets_from_counts,
+)
 from billfish.store.lazy import Lazy
 from billfish.store.link import Link
 from billfish.store.record import Column, Derived, LinkToMany, LinkToOne, ListColumn, Record
 
 ColumnData = np.ndarray | Jagged
+Result = TypeVar("Result")
 
 
 class Collection:
@@ -43,18 +50,15 @@ class Collection:
         if self.offsets[:1].tolist() != [0] or (self.offsets[1:] < self.offsets[:-1]).any():
             raise ValueError("offsets start at 0, never fall, and are one more than the events")
         self.n_events = len(self.offsets) - 1
-        self.present = frozen(np.ones(self.n_events) if present is None else present, bool)
+        self.present = frozen(np.ones(self.n_events, bool) if present is None else present, bool)
         self.parameters = parameters or {}
         self.extra_info = OwnExtraInfo(len(self)) if extra_info is None else extra_info
         #: The columns and links that were given, as opposed to derived or left out.
         self.stored_columns: Lazy[ColumnData] = Lazy(columns)
         self.stored_links: Lazy[Link] = Lazy(links)
-        for name in self.stored_columns:
-            self._field(name, (Column, ListColumn), "column")
-        for name in self.stored_links:
-            self._field(name, (LinkToOne,), "link")
+        self._check_names()
         self._columns: dict[str, Any] = {}
-        self._backlinks: dict[tuple[str, Collection], Link] = {}
+        self._remembered: dict[tuple[Any, ...], Any] = {}
         self._python_values: dict[str, list[Any]] = {}
 
     @staticmethod
@@ -68,7 +72,7 @@ class Collection:
     @property
     def counts(self) -> np.ndarray:
         """The number of objects in each event."""
-        return np.diff(self.offsets)
+        return counts_from_offsets(self.offsets)
 
     @cached_property
     def event_index(self) -> np.ndarray:
@@ -90,6 +94,16 @@ class Collection:
         """Columns side by side, in a new float64 array that kernels can take."""
         return np.column_stack([self[name] for name in names]).astype(np.float64, copy=False)
 
+    def remembered(self, compute: Callable[..., Result], *arguments: Any) -> Result:
+        """`compute(self, *arguments)`, worked out once for all processors that ask.
+
+        It may read columns and links, which never change, but not ExtraInfo.
+        """
+        key = (compute, *arguments)
+        if key not in self._remembered:
+            self._remembered[key] = compute(self, *arguments)
+        return self._remembered[key]
+
     def link(self, name: str) -> Link:
         field = self._field(name, (LinkToOne,), "link")
         if name in self.stored_links:
@@ -101,17 +115,7 @@ class Collection:
 
     def backlink(self, name: str, objects: "Collection") -> Link:
         """The link `name` reversed: from each of `objects` to the rows here that lead to it."""
-        if (name, objects) not in self._backlinks:
-            link = self.link(name)
-            ends = link.redirected(objects, objects.rows_of(link.target)).rows
-            found = np.flatnonzero(ends >= 0)
-            order = found[np.argsort(ends[found], kind="stable")]
-            offsets = offsets_from_counts(np.bincount(ends[found], minlength=len(objects)))
-            weights = None if link.weights is None else link.weights[order]
-            back = Link(self, link.sources[order], offsets, weights)
-            # A subset may hold an object twice.
-            self._backlinks[name, objects] = back.take(objects.rows_of(objects))
-        return self._backlinks[name, objects]
+        return self.remembered(_reversed, name, objects)
 
     def to_awkward(self, *names: str) -> Any:
         """Columns and ExtraInfo keys as an awkward array of events, over the same memory.
@@ -126,7 +130,8 @@ class Collection:
         """The subset of the rows where the boolean array `keep` is true."""
         if keep.dtype != bool or keep.shape != (len(self),):
             raise ValueError(f"select needs one boolean for each of the {len(self)} rows")
-        return self.subset(np.flatnonzero(keep), keep_items(self.offsets, keep))
+        rows = keep.nonzero()[0]
+        return self.subset(rows, rows.searchsorted(self.offsets))
 
     def subset(
         self, rows: np.ndarray, offsets: np.ndarray, present: np.ndarray | None = None
@@ -139,7 +144,7 @@ class Collection:
     @property
     def ownership(self) -> tuple[Sequence["Collection"], np.ndarray, np.ndarray]:
         """The collections that own these objects; for each row, its owner and its row there."""
-        return (self,), np.zeros(len(self), np.int64), np.arange(len(self))
+        return (self,), *self._own_rows
 
     def rows_of(self, other: "Collection") -> np.ndarray:
         """For each row of `other`, the row that the same object has here, or -1."""
@@ -210,8 +215,18 @@ class Collection:
         return f"<{kind}: {len(self)} {self.type.__name__} in {self.n_events} events>"
 
     @cached_property
+    def _own_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        return frozen(np.zeros(len(self), np.int64)), frozen(np.arange(len(self)))
+
+    @cached_property
     def _python_offsets(self) -> list[int]:
         return self.offsets.tolist()
+
+    def _check_names(self) -> None:
+        for name in self.stored_columns:
+            self._field(name, (Column, ListColumn), "column")
+        for name in self.stored_links:
+            self._field(name, (LinkToOne,), "link")
 
     def _field(self, name: str, kinds: tuple[type, ...], word: str) -> Any:
         field = self.type.fields.get(name)
@@ -262,8 +277,9 @@ class Subset(Collection):
     ) -> None:
         self.owners = tuple(owners)
         self.rows = frozen(rows, np.int64)
-        zeros = np.zeros(len(self.rows))
-        self.owner_index = frozen(zeros if owner_index is None else owner_index, np.int64)
+        if owner_index is None:
+            owner_index = np.zeros(len(self.rows), np.int64)
+        self.owner_index = frozen(owner_index, np.int64)
         # An absent collection may have no type, and must not hide the columns of the others.
         self._typed = [owner for owner in owners if owner.type is not Record or len(owner)]
         shared = _common_type([owner.type for owner in self._typed])
@@ -293,6 +309,9 @@ class Subset(Collection):
     def record(self, row: int) -> Any:
         return self.owners[self.owner_index.item(row)].record(self.rows.item(row))
 
+    def _check_names(self) -> None:
+        """They are its owners'."""
+
     @cached_property
     def _rows_end_to_end(self) -> np.ndarray:
         """Each object's row, were the owners laid end to end."""
@@ -308,8 +327,9 @@ class Subset(Collection):
         return values.take(self._rows_end_to_end, axis=0)
 
     def _gather_link(self, name: str) -> Link:
-        parts = [owner.link(name) for owner in self._typed]
-        return (parts[0] if len(parts) == 1 else _end_to_end(parts)).take(self._rows_end_to_end)
+        first, *others = self._typed
+        link = first.remembered(_end_to_end, name, *others) if others else first.link(name)
+        return link.take(self._rows_end_to_end)
 
 
 def union(collections: Sequence[Collection]) -> Subset:
@@ -322,12 +342,24 @@ def union(collections: Sequence[Collection]) -> Subset:
     return Subset(owners, offsets, rows[order], owner_index[order])
 
 
+def _reversed(sources: Collection, name: str, objects: Collection) -> Link:
+    link = sources.link(name)
+    ends = link.redirected(objects, objects.rows_of(link.target)).rows
+    found = np.flatnonzero(ends >= 0)
+    order = found[np.argsort(ends[found], kind="stable")]
+    offsets = offsets_from_counts(np.bincount(ends[found], minlength=len(objects)))
+    weights = None if link.weights is None else link.weights[order]
+    # A subset may hold an object twice.
+    return Link(sources, link.sources[order], offsets, weights).take(objects.rows_of(objects))
+
+
 def _common_type(types: list[type[Record]]) -> type[Record]:
     bases = types[0].__mro__ if types else [Record]
     return next(b for b in bases if issubclass(b, Record) and all(issubclass(t, b) for t in types))
 
 
-def _end_to_end(links: list[Link]) -> Link:
+def _end_to_end(first: Collection, name: str, *others: Collection) -> Link:
+    links = [owner.link(name) for owner in (first, *others)]
     target = union([link.target for link in links if len(link.target)] or [links[0].target])
     rows = np.concatenate([k.redirected(target, target.rows_of(k.target)).rows for k in links])
     counts = np.concatenate([link.counts for link in links])

@@ -23,6 +23,9 @@ class ExtraInfo(ABC):
     def __iter__(self) -> Iterator[str]: ...
 
     @abstractmethod
+    def __contains__(self, key: str) -> bool: ...
+
+    @abstractmethod
     def masked(self, key: str) -> Masked:
         """The values and their mask; all missing for a key that nobody has set."""
 
@@ -33,9 +36,6 @@ class ExtraInfo(ABC):
     @abstractmethod
     def at(self, row: int) -> "ExtraInfoView":
         """One row's ExtraInfo, as a dictionary."""
-
-    def __contains__(self, key: str) -> bool:
-        return key in iter(self)
 
     def __getitem__(self, key: str) -> np.ndarray:
         """The values of a key, NaN where a row has none."""
@@ -64,6 +64,9 @@ class OwnExtraInfo(ExtraInfo):
     def __iter__(self) -> Iterator[str]:
         return iter(self.arrays)
 
+    def __contains__(self, key: str) -> bool:
+        return key in self.arrays
+
     def masked(self, key: str) -> Masked:
         values, present = self.arrays.get(key) or _all_missing(self.size)
         return frozen(values), frozen(present)
@@ -79,7 +82,10 @@ class OwnExtraInfo(ExtraInfo):
         if np.asarray(values).dtype.kind not in "biuf":
             raise TypeError(f"the ExtraInfo {key!r} takes real numbers, not {values!r:.60}")
         # On copies, so that an array which was read earlier keeps its values.
-        stored, present = (part.copy() for part in self.writable(key))
+        is_new = key not in self.arrays
+        stored, present = self.writable(key)
+        if not is_new:
+            stored, present = stored.copy(), present.copy()
         where = slice(None) if rows is None else rows
         stored[where] = values
         present[where] = True
@@ -103,11 +109,16 @@ class SharedExtraInfo(ExtraInfo):
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys(key for owner in self._owners for key in owner))
 
+    def __contains__(self, key: str) -> bool:
+        return any(key in owner for owner in self._owners)
+
     def masked(self, key: str) -> Masked:
         values, present = _all_missing(self.size)
         for index, owner in enumerate(self._owners):
-            mine = self._owner_index == index
-            values[mine], present[mine] = (part[self._rows[mine]] for part in owner.masked(key))
+            if key in owner:
+                mine = self._places(self._owner_index, index)
+                rows, (own_values, own_present) = self._rows[mine], owner.masked(key)
+                values[mine], present[mine] = own_values[rows], own_present[rows]
         return frozen(values), frozen(present)
 
     def set(self, key: str, values: ArrayLike, rows: np.ndarray | None = None) -> None:
@@ -115,11 +126,14 @@ class SharedExtraInfo(ExtraInfo):
         owner_index, owner_rows = self._owner_index[where], self._rows[where]
         spread = np.broadcast_to(values, owner_rows.shape)
         for index, owner in enumerate(self._owners):
-            mine = owner_index == index
+            mine = self._places(owner_index, index)
             owner.set(key, spread[mine], owner_rows[mine])
 
     def at(self, row: int) -> "ExtraInfoView":
         return self._owners[self._owner_index[row]].at(self._rows.item(row))
+
+    def _places(self, owner_index: np.ndarray, index: int) -> np.ndarray | slice:
+        return owner_index == index if len(self._owners) > 1 else slice(None)
 
 
 class ExtraInfoView(MutableMapping[str, float]):
@@ -166,4 +180,6 @@ class ExtraInfoView(MutableMapping[str, float]):
 
 
 def _all_missing(size: int) -> Masked:
-    return np.full(size, np.nan), np.zeros(size, bool)
+    values = np.empty(size)
+    values.fill(np.nan)
+    return values, np.zeros(size, bool)

@@ -10,18 +10,26 @@ from numpy.typing import ArrayLike, DTypeLike
 def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> np.ndarray:
     """A contiguous read-only view, since what is in the store is written once."""
     view = np.ascontiguousarray(values, dtype).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
 def offsets_from_counts(counts: ArrayLike) -> np.ndarray:
     """Offsets such that list i spans offsets[i]:offsets[i + 1]."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    counts = np.asarray(counts)
+    offsets = np.zeros(counts.size + 1, np.int64)
+    offsets[1:] = counts
+    return np.add.accumulate(offsets, out=offsets)
+
+
+def counts_from_offsets(offsets: np.ndarray) -> np.ndarray:
+    """The length of each list. For a small batch, `np.diff` takes several times as long."""
+    return offsets[1:] - offsets[:-1]
 
 
 def list_indices(offsets: np.ndarray) -> np.ndarray:
     """For each item, the index of the list that holds it."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(counts_from_offsets(offsets))
 
 
 def pick_lists(offsets: np.ndarray, lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -29,7 +37,7 @@ def pick_lists(offsets: np.ndarray, lists: np.ndarray) -> tuple[np.ndarray, np.n
     starts = offsets[lists]
     counts = offsets[lists + 1] - starts
     picked = offsets_from_counts(counts)
-    return picked, np.repeat(starts - picked[:-1], counts) + np.arange(picked[-1])
+    return picked, (starts - picked[:-1]).repeat(counts) + np.arange(picked[-1])
 
 
 def keep_items(offsets: np.ndarray, keep: np.ndarray) -> np.ndarray:
@@ -60,5 +68,5 @@ class Jagged:
 
     @staticmethod
     def concatenate(parts: "list[Jagged]") -> "Jagged":
-        counts = np.concatenate([np.diff(part.offsets) for part in parts])
+        counts = np.concatenate([counts_from_offsets(part.offsets) for part in parts])
         return Jagged(offsets_from_counts(counts), np.concatenate([p.values for p in parts]))

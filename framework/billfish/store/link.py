@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from billfish.store.jagged import frozen, list_indices, pick_lists
+from billfish.store.jagged import counts_from_offsets, frozen, list_indices, pick_lists
 
 if TYPE_CHECKING:
     from billfish.store.collection import Collection
@@ -37,7 +37,9 @@ class Link:
     @property
     def counts(self) -> np.ndarray:
         """How many objects each row leads to."""
-        return (self.rows >= 0).astype(np.int64) if self.offsets is None else np.diff(self.offsets)
+        if self.offsets is None:
+            return (self.rows >= 0).astype(np.int64)
+        return counts_from_offsets(self.offsets)
 
     @property
     def sources(self) -> np.ndarray:

@@ -23,12 +23,7 @@ def best_matches(objects: Collection, relations: Collection) -> Link:
     A track takes the match of the particle that it alone makes up, and a particle with
     a link `source` that of the particle it was made from.
     """
-    source, target = relations.link("source"), relations.link("target")
-    usable = np.flatnonzero((source.rows >= 0) & (target.rows >= 0))
-    by_weight = usable[np.argsort(-relations["weight"][usable], kind="stable")]
-    matched, first = np.unique(source.rows[by_weight], return_index=True)
-    sources, match = source.target, np.full(len(source.target), -1)
-    match[matched] = target.rows[by_weight[first]]
+    sources, match = relations.link("source").target, relations.remembered(_heaviest)
     if issubclass(objects.type, Track) and issubclass(sources.type, Particle):
         tracks = sources.link("tracks")
         alone = tracks.counts == 1
@@ -40,4 +35,17 @@ def best_matches(objects: Collection, relations: Collection) -> Link:
     ):
         origin = objects.link("source")
         rows = np.where(rows < 0, np.append(sources.rows_of(origin.target), -1)[origin.rows], rows)
-    return Link(target.target, np.append(match, -1)[rows])
+    return Link(relations.link("target").target, np.append(match, -1)[rows])
+
+
+def _heaviest(relations: Collection) -> np.ndarray:
+    """For each object that the relations may start from, the row of its match, or -1."""
+    source, target = relations.link("source"), relations.link("target")
+    usable = np.flatnonzero((source.rows >= 0) & (target.rows >= 0))
+    starts, weights = source.rows[usable], relations["weight"][usable]
+    heaviest = np.full(len(source.target), np.nan)
+    np.fmax.at(heaviest, starts, weights)
+    best = (weights == heaviest[starts]) | np.isnan(heaviest[starts])
+    first = np.full(len(heaviest), len(relations))
+    np.minimum.at(first, starts[best], usable[best])
+    return np.append(target.rows, -1)[first]

@@ -44,56 +44,87 @@ def pack_helices(
 
 def tracks_by_event(tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]) -> TrackGroups:
     """Each event's usable tracks. The others are tallied in `counts`."""
-    # A file without a single track has no field to find, and needs none.
-    field = batch.file.magnetic_field if len(tracks) else 1.0
-    if field == 0.0:
-        raise bf.BillfishError(f"{batch.file.name}: tracks have no momentum in a field of 0 T")
-    parameters = tracks.stack("d0", "phi", "omega", "z0", "tan_lambda")
-    helices, usable = pack_helices(
-        parameters, tracks["covariance"], tracks["reference_point"], field
-    )
-    helices["vertex_hits"] = tracks["vertex_hits"]
-    rows = np.flatnonzero(usable)
-    if len(rows) < len(tracks):
-        counts[BAD_TRACKS] += len(tracks) - len(rows)
-        helices = helices.take(rows)
-    return TrackGroups(helices, keep_items(tracks.offsets, usable), rows)
+    packed, places = _packed(tracks, batch, counts)
+    rows = (places >= 0).nonzero()[0]
+    return TrackGroups(packed.take(places[rows]), rows.searchsorted(tracks.offsets), rows)
 
 
 def tracks_by_jet(
     jets: bf.Collection, tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]
 ) -> TrackGroups:
     """For each jet, the usable ones among `tracks` that belong to its particles."""
-    usable = tracks_by_event(tracks, batch, counts)
+    packed, places = _packed(tracks, batch, counts)
+    offsets, rows, momenta = jets.remembered(_jet_tracks, tracks)
+    groups = TrackGroups(np.empty(len(rows), HELIX), offsets.copy(), rows.copy())
+    size = _gather(packed, places, momenta, groups)
+    return TrackGroups(groups.helices[:size], groups.offsets, groups.rows[:size])
+
+
+def _packed(
+    tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The helices of the tracks' owners, and each track's place there, or -1 if it is unusable."""
+    if not len(tracks):
+        # A file without a single track has no field to find, and needs none.
+        return np.empty(0, HELIX), np.empty(0, np.int64)
+    if (field := batch.file.magnetic_field) == 0.0:
+        raise bf.BillfishError(f"{batch.file.name}: tracks have no momentum in a field of 0 T")
+    owners, _, rows = tracks.ownership
+    source, rows = (owners[0], rows) if len(owners) == 1 else (tracks, np.arange(len(tracks)))
+    helices, places = source.remembered(_helices_of, field)
+    places = places[rows]
+    if bad := np.count_nonzero(places < 0):
+        counts[BAD_TRACKS] += int(bad)
+    return helices, places
+
+
+def _helices_of(tracks: bf.Collection, field: float) -> tuple[np.ndarray, np.ndarray]:
+    parameters = tracks.stack("d0", "phi", "omega", "z0", "tan_lambda")
+    helices, usable = pack_helices(
+        parameters, tracks["covariance"], tracks["reference_point"], field
+    )
+    helices["vertex_hits"] = tracks["vertex_hits"]
+    return helices, np.where(usable, np.arange(len(tracks)), -1)
+
+
+def _jet_tracks(jets: bf.Collection, tracks: bf.Collection) -> tuple[np.ndarray, ...]:
+    """Offsets and rows of each jet's tracks, and (px, py, pz, charge) of their particles."""
     daughters = jets.link("daughters")
     owned = daughters.target.link("tracks").take(daughters.rows)
     assert daughters.offsets is not None
     assert owned.offsets is not None
-    # One entry more than there are tracks, so that a row of -1 stays -1.
-    packed_row = np.full(len(tracks) + 1, -1)
-    packed_row[usable.rows] = np.arange(len(usable.rows))
-    chosen = packed_row[tracks.rows_of(owned.target)[owned.rows]]
+    rows = tracks.rows_of(owned.target)[owned.rows]
+    own = (rows >= 0).nonzero()[0]
+    particles = daughters.rows[owned.sources[own]]
+    momenta = np.array(
+        [daughters.target[n][particles] for n in ("px", "py", "pz", "charge")], float
+    )
+    return own.searchsorted(owned.offsets[daughters.offsets]), rows[own], momenta
+
+
+@kernel
+def _gather(
+    packed: np.ndarray, places: np.ndarray, momenta: np.ndarray, groups: TrackGroups
+) -> int:
+    """Fill the helices, close the gaps of those left out, and return how many there are."""
+    helices, offsets, rows = groups
     # A track that two particles share counts once, for the first.
-    keep = np.zeros(len(chosen), bool)
-    first_use = np.full(len(usable.rows) + 1, -1)
-    first_use[chosen[::-1]] = np.arange(len(chosen))[::-1]
-    keep[first_use[:-1][first_use[:-1] >= 0]] = True
-    offsets = keep_items(owned.offsets[daughters.offsets], keep)
-    helices = usable.helices.take(chosen[keep])
-    _take_momenta(helices, daughters.target, daughters.rows[owned.sources[keep]])
-    return TrackGroups(helices, offsets, usable.rows[chosen[keep]])
-
-
-def _take_momenta(helices: np.ndarray, particles: bf.Collection, rows: np.ndarray) -> None:
-    """Give each helix the momentum of its particle, if that is charged.
-
-    Particle flow knows better where a track is short or has a kink.
-    """
-    px, py, pz = (particles[name][rows] for name in ("px", "py", "pz"))
-    pt = np.sqrt(px * px + py * py)
-    known = (particles["charge"][rows] != 0) & (pt > 0) & (pt + abs(pz) < 1e30)
-    for name, values in (("px", px), ("py", py), ("pz", pz), ("pt", pt)):
-        np.copyto(helices[name], values, where=known)
+    free, size, start = places >= 0, 0, 0
+    for jet in range(len(offsets) - 1):
+        for item in range(start, offsets[jet + 1]):
+            row = rows[item]
+            if not free[row]:
+                continue
+            free[row], rows[size], helices[size] = False, row, packed[places[row]]
+            px, py, pz = momenta[0, item], momenta[1, item], momenta[2, item]
+            pt = math.sqrt(px * px + py * py)
+            # Particle flow knows the momentum better where a track is short or has a kink.
+            if momenta[3, item] != 0.0 and pt > 0.0 and pt + abs(pz) < 1e30:
+                helix = helices[size]
+                helix.px, helix.py, helix.pz, helix.pt = px, py, pz, pt
+            size += 1
+        start, offsets[jet + 1] = offsets[jet + 1], size
+    return size
 
 
 def hardest_tracks(groups: TrackGroups, limit: int, counts: Counter[str]) -> TrackGroups:
