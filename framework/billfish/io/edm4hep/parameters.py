@@ -11,6 +11,7 @@ from billfish.io.edm4hep.trees.structs import vector_of
 from billfish.io.lcio.conventions import sample_parameters
 from billfish.io.parameters import owner_of
 from billfish.store.batch import Batch
+from billfish.store.jagged import Jagged
 
 _TYPES = {"Int": "int", "Float": "float", "Double": "double", "String": "string"}
 
@@ -44,8 +45,12 @@ def encoded_parameters(batch: Batch) -> list[list[np.ndarray]]:
     """For the events' own parameters, beside what is known of their whole file."""
     stated = sample_parameters(batch.file.sample)
     lists = {key: batch.parameters[key].tolist() for key in batch.parameters if not owner_of(key)}
-    own = ({key: values[index] for key, values in lists.items()} for index in range(len(batch)))
-    return encoded_frames([stated | each for each in own])
+    own = [{key: values[index] for key, values in lists.items()} for index in range(len(batch))]
+    # Most events repeat their file's parameters. Their text tells 1 from 1.0.
+    _, first, same = np.unique(np.array(list(map(repr, own)), object), True, True)
+    distinct = encoded_frames([stated | own[index] for index in first])
+    spread = (Jagged(*each).take(same) for each in distinct)
+    return [[each.offsets, each.values] for each in spread]
 
 
 def _type_of(values: Sequence[Any]) -> str:

@@ -1,24 +1,53 @@
 """Which rows of one or more tables belong to the same event."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from billfish.store.jagged import Jagged, offsets_from_counts
+from billfish.store.jagged import Jagged, list_indices, offsets_from_counts, pick_lists
 
 
-def events_of_rows(numbers: Sequence[np.ndarray]) -> tuple[np.ndarray, list[Jagged]]:
+@dataclass(frozen=True)
+class Grouped:
+    """One table's rows for each event. A stretch is consecutive rows with the same numbers."""
+
+    stretches: Jagged
+    #: The first row of each stretch, and the row after the last.
+    bounds: np.ndarray
+
+    def rows(self, events: range) -> tuple[range | np.ndarray, np.ndarray]:
+        """The rows of these events, and where each event's begin among them."""
+        own = self.stretches.take(np.arange(events.start, events.stop))
+        offsets, rows = pick_lists(self.bounds, own.values)
+        in_order = len(rows) and (np.diff(own.values) == 1).all()
+        return range(rows[0], rows[-1] + 1) if in_order else rows, offsets[own.offsets]
+
+
+def events_of_rows(numbers: Sequence[np.ndarray]) -> tuple[np.ndarray, list[Grouped]]:
     """The numbers of each event, and each table's rows for it.
 
     `numbers` has for each table a line for each kind of number, with a value for each row.
     """
+    starts = [_stretch_starts(each) for each in numbers]
+    found, stretches = _events_of([each[:, own] for each, own in zip(numbers, starts, strict=True)])
+    bounds = (np.append(own, each.shape[1]) for each, own in zip(numbers, starts, strict=True))
+    return found, list(map(Grouped, stretches, bounds))
+
+
+def _stretch_starts(numbers: np.ndarray) -> np.ndarray:
+    is_first = np.ones(numbers.shape[1], bool)
+    is_first[1:] = (numbers[:, 1:] != numbers[:, :-1]).any(axis=0)
+    return np.flatnonzero(is_first)
+
+
+def _events_of(numbers: Sequence[np.ndarray]) -> tuple[np.ndarray, list[Jagged]]:
     together = np.concatenate(numbers, axis=1)
     order = np.lexsort(together[::-1])
-    is_first = np.ones(len(order), bool)
-    is_first[1:] = (np.diff(together[:, order], axis=1) != 0).any(axis=0)
+    starts = _stretch_starts(together[:, order])
     events = np.empty(len(order), np.int64)
-    events[order] = np.cumsum(is_first) - 1
-    first_rows = order[is_first]
+    events[order] = list_indices(np.append(starts, len(order)))
+    first_rows = order[starts]
     bounds = offsets_from_counts([each.shape[1] for each in numbers])
     per_table = np.split(events, bounds[1:-1])
     # Numbers that rise in every table are already in the order in which they were written.

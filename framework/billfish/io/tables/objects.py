@@ -119,19 +119,21 @@ class Objects:
 
     def _column(self, name: str, column: PlannedColumn) -> Any:
         first, dtype = column.formulas[0], getattr(self._plan.type.fields.get(name), "dtype", float)
-        if column.is_whole:
-            lists = self._lists(first)
-        else:
-            lists = as_lists(np.column_stack([self._values(each) for each in column.formulas]))
-        if np.dtype(dtype).kind in "iu":
-            values = whole_numbers(first, lists.values)
-        else:
-            values = lists.values.astype(dtype)
+
+        def typed(values: np.ndarray) -> np.ndarray:
+            if np.dtype(dtype).kind in "iu":
+                return whole_numbers(first, values)
+            return values.astype(dtype, copy=False)
+
+        if not column.is_whole:
+            values = typed(np.column_stack([self._values(each) for each in column.formulas]))
+            return as_lists(values) if column.shape is None else values.reshape(-1, *column.shape)
+        lists = self._lists(first)
         if column.shape is None:
-            return Jagged(lists.offsets, values)
-        if column.is_whole and (np.diff(lists.offsets) != column.shape[0]).any():
+            return Jagged(lists.offsets, typed(lists.values))
+        if (np.diff(lists.offsets) != column.shape[0]).any():
             raise first.error(f"needs {column.shape[0]} numbers for each object.")
-        return values.reshape(len(lists), *column.shape)
+        return typed(lists.values).reshape(len(lists), *column.shape)
 
     def _link(self, name: str) -> Link:
         to, index = self._plan.links[name]

@@ -178,7 +178,8 @@ class TablesReader(Reader):
             raise BillfishError(f"{table} needs event: in the column map, to be joined to others.")
         rows = Rows(table, range(table.n_rows), np.empty(0))
         found = np.zeros((len(formulas), table.n_rows), np.int64)
-        found[2] = rows.rows
+        if formulas["event"] is None:
+            found[2] = np.arange(table.n_rows)
         for position, each in enumerate(formulas.values()):
             if each:
                 values = rows.evaluate(each)
@@ -191,8 +192,7 @@ class TablesReader(Reader):
     def _rows(self, table: Table, entries: range) -> Rows:
         if table not in self._grouped:
             return Rows(table, entries, np.arange(len(entries) + 1))
-        found = self._grouped[table].take(np.arange(entries.start, entries.stop))
-        return Rows(table, found.values, found.offsets)
+        return Rows(table, *self._grouped[table].rows(entries))
 
 
 def _of_events(
