@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import billfish as bf
-from billfish.store.jagged import Jagged, list_indices, offsets_from_counts, pick_lists
-from billfish_processors.analysis.candidates.model import MOMENTUM, Candidate
+from billfish.store.jagged import Jagged, list_indices, offsets_from_counts
+from billfish_processors.analysis.candidates import MOST_GENERATIONS
+from billfish_processors.analysis.candidates.model import MOMENTUM, blank_column
 
-MOST_GENERATIONS = 20
 _NONE = np.empty(0, np.int64)
 
 
@@ -28,6 +28,8 @@ class Numbering:
             if len(owner) and owner not in self.starts:
                 self.starts[owner] = self.size
                 self.size += len(owner)
+        if len(owners) == 1:
+            return self.starts.get(owners[0], 0) + rows
         return np.array([self.starts.get(owner, 0) for owner in owners])[owner_index] + rows
 
 
@@ -37,6 +39,13 @@ class Part(NamedTuple):
     owner: bf.Collection
     members: np.ndarray
     rows: np.ndarray
+
+
+def parts_of(collection: bf.Collection) -> list[Part]:
+    """Its objects by their owners. A member is a row of `collection`."""
+    owners, owner_index, rows = collection.ownership
+    members = (np.flatnonzero(owner_index == index) for index in range(len(owners)))
+    return [Part(owner, own, rows[own]) for owner, own in zip(owners, members, strict=True)]
 
 
 class Family:
@@ -70,22 +79,11 @@ class Family:
 
     def column(self, name: str) -> np.ndarray:
         """A column of `Candidate`. Plain particles have its default."""
-        field = Candidate.fields[name]
-        assert isinstance(field, bf.Column)
-        default = np.nan if field.dtype.kind == "f" else 0
-        values = np.full((len(self), *field.shape), default, field.dtype)
+        values = blank_column(name, len(self))
         for owner, members, rows in self.parts:
             if name in owner.stored_columns:
                 values[members] = owner[name].take(rows, axis=0)
         return values
-
-    @cached_property
-    def events(self) -> np.ndarray:
-        """Each member's event in the batch."""
-        events = np.empty(len(self), np.int64)
-        for owner, members, rows in self.parts:
-            events[members] = owner.event_index[rows]
-        return events
 
     def set(self, key: str, values: ArrayLike) -> None:
         """Set an ExtraInfo key on every member."""
@@ -107,66 +105,68 @@ class Family:
 
     def final_members(self, candidates: np.ndarray) -> Jagged:
         """For each of these members, its descendants without daughters, in the decay's order."""
-        offsets, found = np.arange(len(candidates) + 1), candidates
-        # A member without daughters stands for itself in the next generation.
-        counts = np.diff(self.daughters.offsets)
-        places = self.daughters.offsets[:-1][self.is_final]
-        onward = Jagged(
-            offsets_from_counts(np.maximum(counts, 1)),
-            np.insert(self.daughters.values, places, np.flatnonzero(self.is_final)),
-        )
-        while not self.is_final[found].all():
-            below = onward.take(found)
-            offsets, found = below.offsets[offsets], below.values
-        return Jagged(offsets, found)
+        from billfish_processors.analysis.candidates.walks import final_descendants
+
+        trees, ends = self.daughters, np.zeros(len(candidates) + 1, np.int64)
+        # The first walk only counts.
+        final_descendants(trees.offsets, trees.values, candidates, ends, _NONE)
+        found = np.empty(ends[-1], np.int64)
+        final_descendants(trees.offsets, trees.values, candidates, ends, found)
+        return Jagged(ends, found)
 
     def _all_daughters(self) -> Jagged:
         """The daughters of all that the lists' owners hold. Following links numbers more owners."""
-        lists = [Jagged(np.zeros(1, np.int64), _NONE)]
-        while len(lists) <= len(self._numbering.starts):
-            link = list(self._numbering.starts)[len(lists) - 1].link("daughters")
-            assert link.offsets is not None
-            lists.append(Jagged(link.offsets, self._numbering.of(link.target)[link.rows]))
-        return Jagged.concatenate(lists)
+        counts, values = [_NONE], [_NONE]
+        while len(counts) <= len(self._numbering.starts):
+            link = list(self._numbering.starts)[len(counts) - 1].link("daughters")
+            counts.append(link.counts)
+            if len(link.rows):
+                values.append(self._numbering.of(link.target)[link.rows])
+        return Jagged(offsets_from_counts(np.concatenate(counts)), np.concatenate(values))
 
 
 def _depths(roots: np.ndarray, daughters: Jagged) -> np.ndarray:
     """The longest way to each object from a root, or -1 if there is none."""
-    depth = np.full(len(daughters), -1)
-    for generation in range(MOST_GENERATIONS):
-        depth[roots] = generation
-        mothers = np.flatnonzero(depth == generation)
-        roots = daughters.values[pick_lists(daughters.offsets, mothers)[1]]
-        if not len(roots):
-            return depth
-    raise bf.BillfishError(
-        f"a candidate has more than {MOST_GENERATIONS} generations of daughters, or is its own."
-    )
+    from billfish_processors.analysis.candidates.walks import fill_depths
+
+    depth = np.full(len(daughters), -1, np.int8)
+    depth[roots] = 0
+    if not fill_depths(daughters.offsets, daughters.values, depth):
+        raise bf.BillfishError(
+            f"a candidate has more than {MOST_GENERATIONS} generations of daughters, or is its own."
+        )
+    return depth
 
 
-class FinalState(NamedTuple):
+class FinalState:
     """The tracks and photons of candidate i are the items offsets[i]:offsets[i + 1]."""
 
-    offsets: np.ndarray
-    #: Each one's row among the particles, or -1.
-    rows: np.ndarray
-    #: (px, py, pz, energy) under the candidate's hypothesis, and that hypothesis.
-    momenta: np.ndarray
-    pdg: np.ndarray
+    def __init__(self, candidates: bf.Collection, particles: bf.Collection) -> None:
+        self._family = family = Family([candidates])
+        final = family.final_members(family.members(candidates))
+        self.offsets, self._members = final.offsets, final.values
+        rows = np.full(len(family), -1)
+        for owner, members, own_rows in family.final_parts():
+            rows[members] = particles.rows_of(owner)[own_rows]
+        #: Each one's row among the particles, or -1.
+        self.rows = rows[self._members]
 
-    @property
+    @cached_property
     def candidates(self) -> np.ndarray:
         """For each item, the row of its candidate."""
         return list_indices(self.offsets)
 
+    @cached_property
+    def momenta(self) -> np.ndarray:
+        """(px, py, pz, energy) under the candidate's hypothesis."""
+        return np.column_stack([self._family.column(name)[self._members] for name in MOMENTUM])
+
+    @cached_property
+    def pdg(self) -> np.ndarray:
+        """That hypothesis."""
+        return self._family.column("pdg")[self._members]
+
 
 def final_state(candidates: bf.Collection, particles: bf.Collection) -> FinalState:
     """What each candidate is made of, at any depth, as rows of `particles`."""
-    family = Family([candidates])
-    final = family.final_members(family.members(candidates))
-    rows = np.full(len(family), -1)
-    for owner, members, own_rows in family.final_parts():
-        rows[members] = particles.rows_of(owner)[own_rows]
-    momenta = np.column_stack([family.column(name)[final.values] for name in MOMENTUM])
-    pdg = family.column("pdg")[final.values]
-    return FinalState(final.offsets, rows[final.values], momenta, pdg)
+    return FinalState(candidates, particles)

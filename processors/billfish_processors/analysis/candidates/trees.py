@@ -11,6 +11,8 @@ from billfish_processors.analysis.candidates.records import (
     set_four_momentum,
 )
 
+SOURCES_PER_WORD = 64
+
 
 @inline_kernel
 def sum_daughters(table: np.ndarray, mother: Row) -> None:
@@ -24,6 +26,32 @@ def sum_daughters(table: np.ndarray, mother: Row) -> None:
         for element in range(10):
             mother.covariance[element] += daughter.covariance[element]
     set_four_momentum(mother, total)
+
+
+@kernel
+def assign_sources(
+    table: np.ndarray, members: np.ndarray, sources: np.ndarray, bits: np.ndarray, tally: np.ndarray
+) -> np.ndarray:
+    """Give row members[i] the track or cluster number sources[i], and return `more_sources`.
+
+    `bits` comes with -1 for each source, and `tally` with 0 for each event.
+    """
+    highest = 0
+    for index in range(len(members)):
+        if bits[sources[index]] < 0:
+            event = table[members[index]].event
+            bits[sources[index]], highest = tally[event], max(highest, tally[event])
+            tally[event] += 1
+    more_sources = np.zeros((len(table), highest // SOURCES_PER_WORD), np.uint64)
+    for index in range(len(members)):
+        member, bit = members[index], bits[sources[index]]
+        table[member].identity += np.uint64(sources[index])
+        mask = np.uint64(1) << np.uint64(bit % SOURCES_PER_WORD)
+        if bit < SOURCES_PER_WORD:
+            table[member].sources |= mask
+        else:
+            more_sources[member, bit // SOURCES_PER_WORD - 1] |= mask
+    return more_sources
 
 
 @kernel

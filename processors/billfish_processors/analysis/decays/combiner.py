@@ -79,6 +79,20 @@ class Lists(NamedTuple):
 
 
 @kernel
+def pick_half(
+    table: np.ndarray, rows: np.ndarray, pdg: int, members: np.ndarray, counts: np.ndarray
+) -> None:
+    """Put the rows that can stand for `pdg` first in `members`, and count them in each event."""
+    size = 0
+    for row in rows:
+        each = table[row]
+        fits = (each.pdg == pdg) | (each.unflavoured & (each.pdg == -pdg))
+        members[size] = row
+        size += fits
+        counts[each.event] += fits
+
+
+@kernel
 def combine(
     table: np.ndarray,
     more_sources: np.ndarray,

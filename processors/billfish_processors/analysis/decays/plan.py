@@ -1,17 +1,18 @@
 """From decay strings to the combiner's channels, and the combiner's results in parts."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from billfish.store.jagged import offsets_from_counts
+from billfish.store.jagged import Jagged, offsets_from_counts
 from billfish_processors.analysis.decays.combiner import (
     CHANNEL,
     COMBINATION,
     Lists,
     combine,
     drop_repeats,
+    pick_half,
 )
 from billfish_processors.analysis.decays.strings import Decay, ListName
 
@@ -61,17 +62,19 @@ class Plan:
         self,
         table: np.ndarray,
         more_sources: np.ndarray,
-        rows_of: Callable[[str], np.ndarray],
+        halves: Sequence[Jagged],
         beams: np.ndarray,
         most_trials: int,
         capped: np.ndarray,
     ) -> Iterator[np.ndarray]:
         """COMBINATION records for some whole events at a time, at least once.
 
-        `rows_of` gives the rows of the table that a list holds, by event and likeliest first.
+        `halves` has the `half_of` each of `lists`.
         `beams` holds each event's total four-momentum, or NaN if no window needs it.
         """
-        lists = self._halves(table, rows_of, len(capped))
+        starts = offsets_from_counts([len(half.values) for half in halves])[:-1, None]
+        members = np.concatenate([half.values for half in halves])
+        lists = Lists(members, starts + np.array([half.offsets for half in halves]))
         event, size = 0, _PART
         while True:
             found, before = np.empty(size, COMBINATION), event
@@ -85,15 +88,10 @@ class Plan:
             if event == len(capped):
                 return
 
-    def _halves(
-        self, table: np.ndarray, rows_of: Callable[[str], np.ndarray], n_events: int
-    ) -> Lists:
-        halves = []
-        for name in self.lists:
-            rows, wanted = rows_of(name.stored), name.species.pdg
-            pdg = table["pdg"][rows]
-            halves.append(rows[(pdg == wanted) | (table["unflavoured"][rows] & (pdg == -wanted))])
-        counts = [np.bincount(table["event"][rows], minlength=n_events) for rows in halves]
-        ends = offsets_from_counts(np.concatenate(counts))
-        places = np.arange(len(halves))[:, None] * n_events + np.arange(n_events + 1)
-        return Lists(np.concatenate(halves), ends[places])
+
+def half_of(table: np.ndarray, rows: np.ndarray, name: ListName, n_events: int) -> Jagged:
+    """Each event's rows of one half of a list, from the list's: by event, and likeliest first."""
+    members, counts = np.empty(len(rows), np.int64), np.zeros(n_events, np.int64)
+    pick_half(table, rows, name.species.pdg, members, counts)
+    offsets = offsets_from_counts(counts)
+    return Jagged(offsets, members[: offsets[-1]])

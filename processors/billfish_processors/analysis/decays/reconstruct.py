@@ -1,5 +1,6 @@
 """ReconstructDecay."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,43 +91,45 @@ class ReconstructDecay(bf.KernelProcessor):
         from billfish_processors.analysis.candidates import tables
         from billfish_processors.analysis.candidates.records import CANDIDATE
         from billfish_processors.analysis.decays.combiner import make_candidates
+        from billfish_processors.analysis.decays.plan import half_of
 
         lists = [batch[name] for name in self._inputs]
         family, daughters = Family(lists), union(lists)
         table = tables.table_of(family)
-        more_sources = tables.mark_sources(family, table)
+        more_sources = tables.mark_sources(family, table, len(batch))
         # The last entry takes what the lists' owners hold beside the family.
         new_rows = np.full(len(table) + 1, -1)
         new_rows[family.members(daughters)] = np.arange(len(daughters))
 
-        def listed(records: np.ndarray) -> bf.Collection:
-            links = {"daughters": tables.daughters_link(records, daughters, new_rows)}
-            made = tables.collection_of(records, len(batch), links)
-            made.extra_info["decayModeID"] = records["channel"]
+        def listed(records: np.ndarray, rows: np.ndarray) -> bf.Collection:
+            link = partial(tables.daughters_link, records, rows, daughters, new_rows)
+            made = tables.collection_of(records, rows, len(batch), {"daughters": link})
+            made.extra_info["decayModeID"] = records["channel"][rows]
             return made
 
+        halves = [
+            half_of(table, family.members(batch[name.stored]), name, len(batch))
+            for name in self._plan.lists
+        ]
         capped, kept = np.zeros(len(batch), bool), []
+        no_beams = np.full((len(batch), 4), np.nan)
         for found in self._plan.combinations(
-            table,
-            more_sources,
-            lambda name: family.members(batch[name]),
-            np.full((len(batch), 4), np.nan),
-            self.maximumNumberOfTrials,
-            capped,
+            table, more_sources, halves, no_beams, self.maximumNumberOfTrials, capped
         ):
-            records = np.empty(len(found), CANDIDATE)
+            records, rows = np.empty(len(found), CANDIDATE), np.arange(len(found))
             make_candidates(table, self._plan.channels, found, records)
             if self.cut and len(records):
-                records = records.compress(self._cut.passes(batch, listed(records)))
-            kept.append(self._within_cap(records, capped))
-        batch[self._list] = made = listed(tables.joined(kept))
+                rows = rows[self._cut.passes(batch, listed(records, rows))]
+            kept.append(records.take(rows[self._within_cap(found["event"][rows], capped)]))
+        records = tables.joined(kept)
+        batch[self._list] = made = listed(records, np.arange(len(records)))
         self.counts["candidates"] += len(made)
         flag_capped(self, batch, capped)
         return made.counts
 
-    def _within_cap(self, records: np.ndarray, capped: np.ndarray) -> np.ndarray:
-        events = records["event"]
-        place = np.arange(len(events)) - np.searchsorted(events, events)
-        over = place >= self.maximumNumberOfCandidates
+    def _within_cap(self, events: np.ndarray, capped: np.ndarray) -> np.ndarray:
+        """Which candidates stay. `events` never fall."""
+        cap, over = self.maximumNumberOfCandidates, np.zeros(len(events), bool)
+        over[cap:] = events[cap:] == events[:-cap]
         capped[events[over]] = True
-        return records.compress(~over) if over.any() else records
+        return ~over

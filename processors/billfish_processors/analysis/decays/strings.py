@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from billfish.errors import BillfishError
 from billfish_processors.analysis.candidates import MOST_DAUGHTERS
@@ -33,7 +34,7 @@ class ListName:
     def conjugate(self) -> "ListName":
         return ListName(self.species.conjugate, self.label)
 
-    @property
+    @cached_property
     def stored(self) -> str:
         """The collection that holds both halves: the positive one's name, or the particle's."""
         negative = (self.species.charge or self.species.pdg) < 0

@@ -26,22 +26,22 @@ class _Fit(bf.KernelProcessor):
         if ":" in self.fitted and (proper := parse_list_name(self.fitted).stored) != self.fitted:
             raise bf.BillfishError(f"fitted: call the list {proper}; it holds both conjugates.")
 
-    def _fit(self, family: Family, table: np.ndarray, roots: np.ndarray, batch: bf.Batch) -> Any:
+    def _fit(self, candidates: bf.Collection, batch: bf.Batch) -> np.ndarray:
+        """A fitted record for each."""
         raise NotImplementedError
 
     def process_batch(self, batch: bf.Batch) -> np.ndarray:
-        from billfish_processors.analysis.candidates.tables import collection_of, table_of
+        from billfish_processors.analysis.candidates.tables import collection_of
         from billfish_processors.analysis.fitting.results import fit_probabilities
 
         candidates = batch[self.list_name]
-        family = Family([candidates])
-        records = self._fit(family, table_of(family), family.members(candidates), batch)
+        records = self._fit(candidates, batch)
         probability = fit_probabilities(records)
         rows = np.flatnonzero(probability >= self.conf_level)
         self.counts["failed fits"] += int(np.sum(probability < 0))
         self.counts["candidates"] += len(rows)
         links = {name: candidates.link(name).take(rows) for name in candidates.stored_links}
-        fitted = collection_of(records.take(rows), len(batch), links)
+        fitted = collection_of(records, rows, len(batch), links)
         for key in candidates.extra_info:
             values, present = (part[rows] for part in candidates.extra_info.masked(key))
             fitted.extra_info.set(key, values[present], np.flatnonzero(present))
@@ -53,18 +53,21 @@ class _Fit(bf.KernelProcessor):
 class VertexFit(_Fit):
     """Fit each candidate's decay point, and return how many each event keeps."""
 
-    def _fit(self, family: Family, table: np.ndarray, roots: np.ndarray, batch: bf.Batch) -> Any:
+    def _fit(self, candidates: bf.Collection, batch: bf.Batch) -> np.ndarray:
+        from billfish_processors.analysis.candidates.tables import table_of
         from billfish_processors.analysis.fitting.trees import fit_trees
 
-        return fit_trees(family, table, roots, batch, self.counts)
+        family = Family([candidates])
+        return fit_trees(family, table_of(family), family.members(candidates), batch, self.counts)
 
 
 class MassFit(_Fit):
     """Fit each candidate to its nominal mass, and return how many each event keeps."""
 
-    def _fit(self, family: Family, table: np.ndarray, roots: np.ndarray, batch: bf.Batch) -> Any:
+    def _fit(self, candidates: bf.Collection, batch: bf.Batch) -> np.ndarray:
+        from billfish_processors.analysis.candidates.tables import records_of
         from billfish_processors.analysis.fitting.mass import constrain_masses
 
-        records = table.take(roots)
+        records = records_of(candidates)
         constrain_masses(records)
         return records

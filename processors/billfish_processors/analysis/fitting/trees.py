@@ -44,11 +44,11 @@ def fit_trees(
     """
     helices = _lines_of_tracks(family, table, batch, counts)
     count, bending, spots = len(helices), bending_of(batch, helices), beam_spots(batch)
-    helices = joined([helices, np.zeros(np.count_nonzero(~family.is_final), HELIX)])
-    is_daughter = np.bincount(family.daughters.values, minlength=len(table)) > 0
+    is_inner = ~family.is_final & (np.bincount(family.daughters.values, minlength=len(table)) > 0)
+    helices = joined([helices, np.zeros(np.count_nonzero(is_inner), HELIX)])
     bounds = family.generations if len(table) else (0, 0)
     for start, stop in zip(bounds, bounds[1:], strict=False):
-        rows = start + np.flatnonzero((is_daughter & ~family.is_final)[start:stop])
+        rows = start + np.flatnonzero(is_inner[start:stop])
         records = table.take(rows)
         lacking = np.isnan(records["vertex"][:, 0])
         fitted = records.compress(lacking)
@@ -70,6 +70,6 @@ def _lines_of_tracks(
         if particles not in packed:
             own, lines = track_helices(particles.link("tracks").nth(0), batch, counts)
             packed[particles] = np.where(lines >= 0, lines + len(helices), -1)
-            helices = joined([helices, own])
+            helices = joined([helices, own]) if len(helices) else own
         table["line"][members] = packed[particles][rows]
     return helices

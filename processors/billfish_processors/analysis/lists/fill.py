@@ -49,12 +49,13 @@ class FillParticleList(bf.KernelProcessor):
         hypotheses = Hypotheses(particles)
         rows = hypotheses.rows_for(species)
         records = hypotheses.records(species, rows)
-        made = collection_of(records, len(batch), source_links(particles, rows))
+
+        def listed(kept: np.ndarray) -> bf.Collection:
+            return collection_of(records, kept, len(batch), source_links(particles, rows[kept]))
+
+        made = listed(np.arange(len(rows)))
         if self.cut and len(batch):
-            passing = self._cut.passes(batch, made)
-            made = collection_of(
-                records.compress(passing), len(batch), source_links(particles, rows[passing])
-            )
+            made = listed(np.flatnonzero(self._cut.passes(batch, made)))
         self.counts["candidates"] += len(made)
         batch[self._list.stored] = made
         return made.counts

@@ -1,40 +1,15 @@
 """A candidate matches its daughters' first common ancestor, and misses its other products."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from billfish.kernels import inline_kernel, kernel
 from billfish_processors.analysis.candidates.records import Row
 from billfish_processors.analysis.matching.names import (
     MISSING,
-    MISSING_RESONANCE,
     NO_MATCH,
     WRONG_PARTICLE,
 )
-
-_RESONANCES = MISSING.index(MISSING_RESONANCE)
-
-
-class Tree(NamedTuple):
-    """The true particles of a batch."""
-
-    pdg: np.ndarray
-    #: -1 for none.
-    mother: np.ndarray
-    depth: np.ndarray
-    #: For each kind in MISSING, how many there are among the particle and its descendants.
-    contents: np.ndarray
-
-
-@kernel
-def count_contents(tree: Tree, kinds: np.ndarray) -> None:
-    """Fill `contents` from each particle's place in MISSING, which is -1 if it does not count."""
-    for particle in range(len(kinds)):
-        ancestor = particle if kinds[particle] >= 0 else -1
-        while ancestor >= 0:
-            tree.contents[ancestor, kinds[particle]] += 1
-            ancestor = tree.mother[ancestor]
+from billfish_processors.analysis.matching.tree import RESONANCE, Tree
 
 
 @inline_kernel
@@ -69,7 +44,7 @@ def match_composites(
         if abs(tree.pdg[match]) != abs(mother.pdg) or _uses_one_twice(mother, tree, matches):
             bits |= WRONG_PARTICLE
         for kind in range(len(MISSING)):
-            left = tree.contents[match, kind] - (kind == _RESONANCES)
+            left = tree.contents[match, kind] - (kind == RESONANCE)
             for place in range(mother.n_daughters):
                 left -= tree.contents[matches[mother.daughters[place]], kind]
             if left > 0:

@@ -8,8 +8,8 @@ import billfish as bf
 from billfish.store.jagged import list_indices
 from billfish_processors.analysis.candidates.family import Family
 from billfish_processors.analysis.candidates.model import MOMENTUM
+from billfish_processors.analysis.cms import in_cms
 from billfish_processors.analysis.matching.names import MISSING_NEUTRINO, is_signal
-from billfish_processors.upsilon.beams import TOTAL_KEYS, to_rest_frame
 
 if TYPE_CHECKING:
     from billfish_processors.analysis.matching.truth import Truth
@@ -48,7 +48,7 @@ class MatchMCTruth(bf.KernelProcessor):
             pdg = table["pdg"][members]
             matches[members], errors[members] = truth.match_final(particles, rows, pdg)
         match_composites(table, 0, truth.tree, matches, errors)
-        family.set("mcIndex", np.append(truth.particles.index_in_event, -1)[matches])
+        family.set("mcIndex", _places(truth.particles, matches))
         family.set("mcErrors", errors)
         family.set("isSignal", is_signal(errors))
         family.set("isSignalAcceptMissingNeutrino", is_signal(errors, MISSING_NEUTRINO))
@@ -58,10 +58,17 @@ class MatchMCTruth(bf.KernelProcessor):
             _describe_b(batch[name], _most_common_b(truth, votes), truth.particles, batch)
 
 
+def _places(truth: bf.Collection, rows: np.ndarray) -> np.ndarray:
+    """Each row's position in its event. -1 stays."""
+    places, found = rows.copy(), rows >= 0
+    places[found] -= truth.offsets[truth.event_index[rows[found]]]
+    return places
+
+
 def _most_common_b(truth: "Truth", matches: bf.Jagged) -> np.ndarray:
     """Each matched particle votes for its B, or for -1. A tie goes to the lowest."""
     matched, span = matches.values >= 0, len(truth.particles) + 1
-    votes = truth.b_ancestors(matches.values[matched]) + 1
+    votes = truth.tree.b_meson[matches.values[matched]] + 1
     keys, counts = np.unique(
         list_indices(matches.offsets)[matched] * span + votes, return_counts=True
     )
@@ -76,11 +83,11 @@ def _describe_b(
     candidates: bf.Collection, winners: np.ndarray, truth: bf.Collection, batch: bf.Batch
 ) -> None:
     found, info = np.flatnonzero(winners >= 0), candidates.extra_info
-    info["mostcommonBTagIndex"] = np.append(truth.index_in_event, -1)[winners]
-    info["mostcommonBTagPDG"] = np.append(truth["pdg"], np.nan)[winners]
-    beams = np.column_stack([batch.extra_info.masked(key)[0] for key in TOTAL_KEYS])
-    gap = candidates.stack(*MOMENTUM)[found] - truth.stack(*MOMENTUM)[winners[found]]
+    mesons, pdg = winners[found], np.full(len(candidates), np.nan)
+    pdg[found] = truth["pdg"][mesons]
+    info["mostcommonBTagIndex"], info["mostcommonBTagPDG"] = _places(truth, winners), pdg
+    gap = np.column_stack([candidates[name][found] - truth[name][mesons] for name in MOMENTUM])
     distance = np.full(len(candidates), np.nan)
-    gap = to_rest_frame(gap, beams[candidates.event_index[found]])
+    gap = in_cms(gap, candidates.event_index[found], batch)
     distance[found] = np.linalg.norm(gap[:, :3], axis=1)
     info["mostcommonBTagDeltaP"] = distance

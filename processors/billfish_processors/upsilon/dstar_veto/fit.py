@@ -8,7 +8,12 @@ import billfish as bf
 from billfish.store.collection import union
 from billfish_processors.analysis.candidates.family import Family
 from billfish_processors.analysis.candidates.model import Candidate
-from billfish_processors.analysis.candidates.tables import collection_of, source_links, table_of
+from billfish_processors.analysis.candidates.tables import (
+    collection_of,
+    records_of,
+    source_links,
+    table_of,
+)
 from billfish_processors.analysis.fitting.mass import constrain_masses
 from billfish_processors.analysis.fitting.results import fit_probabilities
 from billfish_processors.analysis.fitting.trees import fit_trees
@@ -24,15 +29,13 @@ def fit_probabilities_of(
     counts: Counter[str],
 ) -> np.ndarray:
     """For each meson with the pion of its row: the probability of all fits together, or -1."""
-    family = Family([mesons])
-    constrained = table_of(family)[family.members(mesons)]
+    constrained = records_of(mesons)
     constrain_masses(constrained)
     whole = mass_fitted_sums(constrained, pions.records, dstar)
     succeeded, parts = whole["ndf"] > 0, [constrained, pions.records]
     if pions.records["charge"].all():
-        tracks = collection_of(
-            pions.records, len(batch), source_links(particles, pions.made_of[:, 0])
-        )
+        links = source_links(particles, pions.made_of[:, 0])
+        tracks = collection_of(pions.records, np.arange(len(mesons)), len(batch), links)
         vertices, has_line = _vertices(mesons, tracks, batch, counts)
         parts.append(vertices)
         # A D with fewer than two tracks has no flight line for the pion to meet.

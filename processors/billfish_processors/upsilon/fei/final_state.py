@@ -8,7 +8,8 @@ import numpy as np
 import billfish as bf
 from billfish.kernels import kernel_array
 from billfish_processors.analysis.candidates.model import MOMENTUM
-from billfish_processors.analysis.candidates.tables import SOURCES_PER_WORD, event_offsets
+from billfish_processors.analysis.candidates.tables import event_offsets
+from billfish_processors.analysis.candidates.trees import SOURCES_PER_WORD
 from billfish_processors.analysis.decays.species import PHOTON, TRACK_SPECIES, Species, species_of
 from billfish_processors.analysis.fitting.trees import beam_spots, track_helices
 from billfish_processors.analysis.lists.hypotheses import Hypotheses

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 import billfish as bf
-from billfish_processors.analysis.candidates import MOST_DAUGHTERS
 from billfish_processors.analysis.candidates.tables import (
+    LazyLink,
     collection_of,
     daughters_link,
+    daughters_of,
     source_links,
 )
 from billfish_processors.analysis.fitting.results import fit_probabilities
@@ -28,13 +29,11 @@ def collections_of(
     new_rows = np.full(len(table), -1)
     new_rows[rows] = np.arange(len(rows))
 
-    def listed(rows: np.ndarray, links: dict[str, bf.Link]) -> bf.Collection:
-        records = table.take(rows)
-        made = collection_of(
-            records,
-            particles.n_events,
-            {**links, "daughters": lambda: daughters_link(records, descendants, new_rows)},
-        )
+    def listed(rows: np.ndarray, links: dict[str, LazyLink]) -> bf.Collection:
+        # A copy, since the pool's memory serves the next batch.
+        records, every = table.take(rows), np.arange(len(rows))
+        daughters = {"daughters": lambda: daughters_link(records, every, descendants, new_rows)}
+        made = collection_of(records, every, particles.n_events, links | daughters)
         composite, scored = np.flatnonzero(records["n_daughters"]), np.flatnonzero(classified[rows])
         made.extra_info.set("SignalProbability", records["probability"][scored], scored)
         made.extra_info.set("decayModeID", records["channel"][composite], composite)
@@ -53,9 +52,7 @@ def _descendants(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """In the order of their events."""
     used = np.zeros(len(table), bool)
     while len(rows):
-        filled = np.arange(MOST_DAUGHTERS) < table["n_daughters"][rows, None]
-        earlier = used.copy()
-        used[table["daughters"][rows][filled]] = True
-        rows = np.flatnonzero(used & ~earlier)
+        rows = np.unique(daughters_of(table, rows).values)
+        used[rows] = True
     rows = np.flatnonzero(used)
     return rows[np.argsort(table["event"][rows], kind="stable")]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from billfish.store.jagged import Jagged
 from billfish_processors.analysis.candidates.records import CANDIDATE
-from billfish_processors.analysis.candidates.tables import NO_MORE_SOURCES
+from billfish_processors.analysis.candidates.tables import NO_MORE_SOURCES, opaque
 from billfish_processors.analysis.candidates.trees import inherit
+from billfish_processors.analysis.decays.plan import half_of
+from billfish_processors.analysis.decays.strings import ListName
 from billfish_processors.analysis.fitting.vertex import add_lines
 from billfish_processors.tracks.helix import HELIX
 
@@ -30,9 +33,10 @@ class Pool:
     def restart(self, tracks: np.ndarray, bending: float) -> None:
         """Begin a batch with the helices of its tracks."""
         self.lists: dict[str, Kept] = {}
+        self._halves: dict[ListName, Jagged] = {}
         self.size, self._n_lines, self._bending = 0, len(tracks), bending
         self._helices = _with_room(self._helices, 0, len(tracks))
-        self._helices[: len(tracks)] = tracks
+        opaque(self._helices)[: len(tracks)] = opaque(tracks)
 
     @property
     def table(self) -> np.ndarray:
@@ -41,6 +45,12 @@ class Pool:
     @property
     def helices(self) -> np.ndarray:
         return self._helices[: self._n_lines]
+
+    def half(self, name: ListName, n_events: int) -> Jagged:
+        """Each event's rows of one half of a list, which many particles are made from."""
+        if name not in self._halves:
+            self._halves[name] = half_of(self.table, self.lists[name.stored].rows, name, n_events)
+        return self._halves[name]
 
     def scratch(self, count: int) -> np.ndarray:
         """Room for records after the table's, until the next call."""
@@ -67,5 +77,5 @@ def _with_room(records: np.ndarray, used: int, more: int) -> np.ndarray:
     if used + more <= len(records):
         return records
     larger = np.zeros(2 * (used + more), records.dtype)
-    larger[:used] = records[:used]
+    opaque(larger)[:used] = opaque(records)[:used]
     return larger

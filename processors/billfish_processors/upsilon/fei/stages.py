@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import billfish as bf
-from billfish_processors.analysis.candidates.tables import NO_MORE_SOURCES
+from billfish_processors.analysis.candidates.tables import NO_MORE_SOURCES, opaque
 from billfish_processors.analysis.decays.combiner import Ranking, make_candidates
 from billfish_processors.analysis.decays.plan import Plan
 from billfish_processors.analysis.decays.species import TRACK_SPECIES
@@ -68,7 +68,7 @@ class Stages:
             rows, ranks = best_rows(records["event"], records["pdg"] < 0, scores, cuts.post_best)
             kept.append((records.take(rows), ranks, sources[rows]))
         records = self.pool.scratch(sum(len(part[0]) for part in kept))
-        np.concatenate([part[0] for part in kept], out=records)
+        np.concatenate([opaque(part[0]) for part in kept], out=opaque(records))
         if cuts.mass_fit:
             constrain_masses(records)
         self.pool.keep(name, *(np.concatenate([part[i] for part in kept]) for i in (1, 2)))
@@ -104,7 +104,7 @@ class Stages:
         for found in plan.combinations(
             pool.table,
             NO_MORE_SOURCES,
-            lambda name: pool.lists[name].rows,
+            [pool.half(name, len(beams)) for name in plan.lists],
             beams if stage.is_tag else np.full_like(beams, np.nan),
             self._most_trials,
             self.capped,
@@ -146,6 +146,6 @@ def _cut_after_fit(records: np.ndarray, stage: Stage) -> np.ndarray:
     scores = np.where(passes, -np.abs(mass - stage.species.mass), np.nan)
     groups = 2 * records["channel"] + (records["pdg"] < 0)
     rows, ranks = best_rows(records["event"], groups, scores, stage.cuts.pre_best)
-    records[: len(rows)] = records.take(rows)
+    opaque(records)[: len(rows)] = opaque(records).take(rows)
     records["rank"][: len(rows)] = ranks
     return records[: len(rows)]

@@ -68,11 +68,12 @@ class TagContext(bf.Processor):
                 f"{self.name}: {self.candidates!r} must be the FEI's candidates."
             )
         values = {name: each.evaluate(batch, tags) for name, each in self._of_tags.items()}
-        own = final_state(tags, particles)
+        wanted = (tags.counts > 0)[particles.event_index] & (particles["charge"] != 0)
+        tracks = particles.select(wanted)
+        own = final_state(tags, tracks)
         values["nPhotons"] = np.bincount(own.candidates, own.pdg == 22, len(tags))
         values["nTracks"] = np.diff(own.offsets) - values["nPhotons"]
-        wanted = (tags.counts > 0)[particles.event_index] & (particles["charge"] != 0)
-        rest = _Rest(tags, particles.select(wanted), self._of_tracks, batch)
+        rest = _Rest(tags, rest_of(tags, tracks, own), self._of_tracks, batch)
         for name, column in (values | rest.flavour_values() | rest.vertex_values()).items():
             tags.extra_info[CONTEXT_PREFIX + name] = column
 
@@ -83,11 +84,11 @@ class _Rest:
     def __init__(
         self,
         tags: bf.Collection,
-        tracks: bf.Collection,
+        link: bf.Link,
         wanted: dict[str, Expression],
         batch: bf.Batch,
     ) -> None:
-        link = rest_of(tags, tracks)
+        tracks = link.target
         self._tags, self._tag = tags, link.sources
         self._of = {name: each.evaluate(batch, tracks)[link.rows] for name, each in wanted.items()}
         #: Positive if it has the sign of the tag's PDG code.
