@@ -2,7 +2,8 @@
 
 Every measure has the form d_ij = min(w_i, w_j) g_ij, with g a squared distance between points. So
 the closest pair is always some cluster and its nearest point (Cacciari and Salam, hep-ph/0512210),
-and the time goes with the square of the number of particles.
+and the time goes with the square of the number of particles. The loops over clusters have no
+branches, so that they are vectorised.
 
 | Measure | w | g | Distance to the beam |
 | Durham | E² | 2 (1 - cos θ_ij) | 2 α² E² (1 - |cos θ|) |
@@ -21,9 +22,12 @@ DURHAM, VALENCIA, KT = range(3)
 BEAM = -1
 
 # The rows of the work array, which has a column for each cluster.
-_X, _Y, _Z, _WEIGHT, _GAP, _TO_BEAM, _PX, _PY, _PZ, _E = range(10)
+_X, _Y, _Z, _WEIGHT, _GAP, _TO_BEAM, _PX, _PY, _PZ, _E, _TRIED = range(11)
 #: Stands for the rapidity of a particle along the beam.
 _FAR = 1e5
+#: The nearest of a cluster that has lost its own.
+_UNKNOWN = -2
+_LARGEST, _LOW_BITS = 2**63 - 1, 2**32 - 1
 
 
 class Measure(NamedTuple):
@@ -56,7 +60,7 @@ def cluster_events(
     most = 0
     for event in range(len(offsets) - 1):
         most = max(most, offsets[event + 1] - offsets[event])
-    work = np.empty((_E + 1, most))
+    work = np.empty((_TRIED + 1, most))
     nearest = np.empty(most, np.int64)
     # The particles of a cluster are a linked list.
     head, following = np.empty(most, np.int64), np.empty(most, np.int64)
@@ -74,7 +78,7 @@ def cluster_events(
         scale = abs(visible) ** (2 * measure.beta) if measure.kind == VALENCIA else visible**2
         is_open = True
         while count > 0:
-            i, j, distance = _closest(work, nearest, count, measure.radius)
+            i, j, distance = _closest(work, nearest, count, measure)
             y = distance / scale if scale > 0 else 0.0
             if is_open and (count <= njets or y > y_cut):
                 is_open, out.njets[event] = False, count
@@ -90,7 +94,7 @@ def cluster_events(
             _step(work, nearest, head, following, count, i, j, measure, period)
 
 
-@kernel
+@inline_kernel
 def _describe(work: np.ndarray, i: int, measure: Measure) -> None:
     """A cluster's point, weight and distance to the beam, from its four-momentum."""
     px, py, pz, energy = work[_PX, i], work[_PY, i], work[_PZ, i], work[_E, i]
@@ -110,58 +114,66 @@ def _describe(work: np.ndarray, i: int, measure: Measure) -> None:
             weight = weight**measure.beta
             to_beam = weight * (x * x + y * y) ** measure.gamma
     work[_X, i], work[_Y, i], work[_Z, i], work[_WEIGHT, i] = x, y, z, weight
-    work[_TO_BEAM, i] = to_beam if measure.beam_jets else np.inf
+    work[_TO_BEAM, i] = to_beam
 
 
 @inline_kernel
-def _gap(work: np.ndarray, i: int, j: int, period: float) -> float:
-    across = abs(work[_X, i] - work[_X, j])
-    across = min(across, period - across)
-    return across**2 + (work[_Y, i] - work[_Y, j]) ** 2 + (work[_Z, i] - work[_Z, j]) ** 2
+def _first_least(work: np.ndarray, row: int, count: int) -> int:
+    """Where the least of work[row, :count] first occurs. None is negative, and there is one.
+
+    Such floats sort as their bits do, and only a minimum of integers is vectorised. The column
+    takes the place of the low bits, so that it falls short only where values nearly tie.
+    """
+    least = rounded = _LARGEST
+    for column in range(count):
+        bits = np.float64(work[row, column]).view(np.int64)
+        least, rounded = min(least, bits), min(rounded, bits & ~_LOW_BITS | column)
+    first = rounded & _LOW_BITS
+    while np.float64(work[row, first]).view(np.int64) != least:
+        first += 1
+    return first
 
 
-@kernel
+@inline_kernel
+def _look_around(work: np.ndarray, nearest: np.ndarray, count: int, i: int, period: float) -> None:
+    """Find a cluster's nearest among the first `count`, and leave its gaps to them in _TRIED."""
+    x, y, z = work[_X, i], work[_Y, i], work[_Z, i]
+    for j in range(count):
+        across = abs(x - work[_X, j])
+        across = min(across, period - across)
+        work[_TRIED, j] = across**2 + (y - work[_Y, j]) ** 2 + (z - work[_Z, j]) ** 2
+    work[_TRIED, i] = np.inf
+    best = _first_least(work, _TRIED, count)
+    work[_GAP, i], nearest[i] = work[_TRIED, best], best
+
+
+@inline_kernel
 def _enter(work: np.ndarray, nearest: np.ndarray, new: int, period: float) -> None:
     """Compare a cluster with all before it."""
-    least, best = np.inf, new
+    _look_around(work, nearest, new + 1, new, period)
     for other in range(new):
-        gap = _gap(work, new, other, period)
-        if gap < least:
-            least, best = gap, other
-        if gap < work[_GAP, other]:
-            work[_GAP, other], nearest[other] = gap, new
-    work[_GAP, new], nearest[new] = least, best
+        gap, before = work[_TRIED, other], work[_GAP, other]
+        nearest[other] += (new - nearest[other]) * (gap < before)
+        work[_GAP, other] = min(before, gap)
 
 
-@kernel
-def _look_around(work: np.ndarray, nearest: np.ndarray, count: int, i: int, period: float) -> None:
-    least, best = np.inf, i
-    for other in range(count):
-        gap = _gap(work, i, other, period)
-        if gap < least and other != i:
-            least, best = gap, other
-    work[_GAP, i], nearest[i] = least, best
-
-
-@kernel
+@inline_kernel
 def _closest(
-    work: np.ndarray, nearest: np.ndarray, count: int, radius: float
+    work: np.ndarray, nearest: np.ndarray, count: int, measure: Measure
 ) -> tuple[int, int, float]:
     """The pair to join, lower first, or BEAM and a cluster; and their distance."""
-    least, best, least_to_beam, first_to_beam = np.inf, 0, np.inf, 0
     for i in range(count):
-        distance = work[_WEIGHT, i] * work[_GAP, i]
-        if distance < least:
-            least, best = distance, i
-        if work[_TO_BEAM, i] < least_to_beam:
-            least_to_beam, first_to_beam = work[_TO_BEAM, i], i
-    least /= radius**2
-    if least_to_beam < least:
-        return BEAM, first_to_beam, least_to_beam
+        work[_TRIED, i] = work[_WEIGHT, i] * work[_GAP, i]
+    best = _first_least(work, _TRIED, count)
+    least = work[_TRIED, best] / measure.radius**2
+    if measure.beam_jets:
+        lost = _first_least(work, _TO_BEAM, count)
+        if work[_TO_BEAM, lost] < least:
+            return BEAM, lost, work[_TO_BEAM, lost]
     return min(best, nearest[best]), max(best, nearest[best]), least
 
 
-@kernel
+@inline_kernel
 def _step(
     work: np.ndarray,
     nearest: np.ndarray,
@@ -185,18 +197,17 @@ def _step(
     for row in range(_E + 1):
         work[row, gone] = work[row, count]
     nearest[gone], head[gone] = nearest[count], head[count]
-    least, best = np.inf, kept
+    if kept == BEAM:
+        for other in range(count):
+            work[_TRIED, other] = np.inf
+    else:
+        _look_around(work, nearest, count, kept, period)
     for other in range(count):
-        if other == kept:
-            continue
-        gap = np.inf if kept == BEAM else _gap(work, kept, other, period)
-        if gap < least:
-            least, best = gap, other
-        if gap <= work[_GAP, other]:
-            work[_GAP, other], nearest[other] = gap, kept
-        elif nearest[other] == kept or nearest[other] == gone:
+        gap, before, near = work[_TRIED, other], work[_GAP, other], nearest[other]
+        now = gone if near == count else near
+        now = _UNKNOWN if (other != kept) & ((near == kept) | (near == gone)) else now
+        nearest[other] = kept if gap <= before else now
+        work[_GAP, other] = min(before, gap)
+    for other in range(count):
+        if nearest[other] == _UNKNOWN:
             _look_around(work, nearest, count, other, period)
-        elif nearest[other] == count:
-            nearest[other] = gone
-    if kept != BEAM:
-        work[_GAP, kept], nearest[kept] = least, best
