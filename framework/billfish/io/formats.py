@@ -100,8 +100,7 @@ def _is_hepmc(path: InputPath) -> bool:
 
 
 def _first_bytes(path: InputPath) -> bytes:
-    with path.open() as file:
-        return file.read(8)
+    return path.read(0, 8)
 
 
 def open_writer(

@@ -40,8 +40,10 @@ class InputPath:
             self._remote = RemoteInput(self._given)
             self.size, self.version = self._remote.size, self._remote.version
             return
-        with self._explained():
+        try:
             status = Path(path).stat()
+        except OSError as error:
+            raise self._explained(error) from None
         if stat.S_ISDIR(status.st_mode):
             raise BillfishError(f"{self}: this is a directory, not an event file.")
         if not stat.S_ISREG(status.st_mode):
@@ -57,17 +59,35 @@ class InputPath:
             with self._remote.open() as file:
                 yield file
             return
-        with self._explained(), open(self.resolved, "rb", buffering) as file:
-            status = os.fstat(file.fileno())
-            if (status.st_size, str(status.st_mtime_ns)) != (self.size, self.version):
-                raise BillfishError(f"{self}: the file changed while it was being read.")
-            yield file
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
         try:
-            yield
-        except FileNotFoundError:
-            raise BillfishError(f"{self}: no such file.") from None
+            with open(self.resolved, "rb", buffering) as file:
+                self._require_unchanged(file.fileno())
+                yield file
         except OSError as error:
-            raise BillfishError(f"{self}: cannot read it: {error.strerror}.") from None
+            raise self._explained(error) from None
+
+    def read(self, position: int, size: int) -> bytes:
+        """Up to 1 GiB. A small file is read in dozens of parts, so this makes no file object."""
+        if is_url(self.resolved):
+            with self.open() as file:
+                file.seek(position)
+                return file.read(size)
+        try:
+            descriptor = os.open(self.resolved, os.O_RDONLY)
+            try:
+                self._require_unchanged(descriptor)
+                return os.pread(descriptor, size, position)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise self._explained(error) from None
+
+    def _require_unchanged(self, descriptor: int) -> None:
+        status = os.fstat(descriptor)
+        if (status.st_size, str(status.st_mtime_ns)) != (self.size, self.version):
+            raise BillfishError(f"{self}: the file changed while it was being read.")
+
+    def _explained(self, error: OSError) -> BillfishError:
+        if isinstance(error, FileNotFoundError):
+            return BillfishError(f"{self}: no such file.")
+        return BillfishError(f"{self}: cannot read it: {error.strerror}.")

@@ -11,9 +11,9 @@ from billfish.mva.forest.graph import open_forest
 from billfish.mva.onnx_graph import open_session
 from billfish.mva.preprocessing import (
     LARGEST_INPUT,
+    InputMaker,
     Preprocessing,
     feature_columns,
-    input_matrix,
     raw_matrix,
 )
 
@@ -48,6 +48,7 @@ class Model:
         self.outputs = tuple(outputs)
         self.training = dict(training or {})
         self._where = where
+        self._inputs = InputMaker(self.preprocessing, where)
         self._forest = open_forest(onnx, len(self.features), len(self.outputs), where)
         if self._forest is None:
             self._session = open_session(onnx, where)
@@ -105,7 +106,7 @@ class Model:
 
     def _scores(self, features: Mapping[str, ArrayLike]) -> np.ndarray:
         if not self._raw:
-            return self._run(input_matrix(features, self.preprocessing, self._where))
+            return self._run(self._inputs(features))
         return self._run(raw_matrix(features, self.preprocessing, self._where))
 
     def _run(self, matrix: np.ndarray) -> np.ndarray:

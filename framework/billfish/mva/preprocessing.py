@@ -63,31 +63,41 @@ def feature_columns(
     return columns
 
 
-def input_matrix(
-    features: Mapping[str, ArrayLike], preprocessing: Mapping[str, Preprocessing], where: str
-) -> np.ndarray:
-    """float32 inputs, of shape (rows, features)."""
-    columns, steps = feature_columns(features, preprocessing, where), preprocessing.values()
-    numbers = np.array([(each.width, each.shift, each.scale, each.fill) for each in steps], float)
-    width, shift, scale, fill = numbers.T[:, :, None]
-    kinds = [each.transform for each in steps]
-    places = {
-        kind: np.flatnonzero([k == kind for k in kinds]) for kind in _TRANSFORMS.keys() & kinds
-    }
-    matrix = np.empty((len(next(iter(columns.values()))), len(columns)), np.float32)
-    step = max(_BLOCK // len(columns), 256)
-    for start in range(0, len(matrix), step):
-        block = np.array([column[start : start + step] for column in columns.values()])
-        with np.errstate(over="ignore"):
+class InputMaker:
+    """Turns named features into float32 inputs, of shape (rows, features)."""
+
+    def __init__(self, preprocessing: Mapping[str, Preprocessing], where: str) -> None:
+        self._names, self._where, steps = preprocessing, where, preprocessing.values()
+        numbers = [(each.width, each.shift, each.scale, each.fill) for each in steps]
+        self._numbers = tuple(np.array(numbers, float).reshape(-1, 4).T[:, :, None].copy())
+        kinds = [each.transform for each in steps]
+        self._places = {
+            kind: np.flatnonzero([k == kind for k in kinds]) for kind in _TRANSFORMS.keys() & kinds
+        }
+
+    @np.errstate(over="ignore")
+    def __call__(self, features: Mapping[str, ArrayLike]) -> np.ndarray:
+        columns = list(feature_columns(features, self._names, self._where).values())
+        width, shift, scale, fill = self._numbers
+        matrix = np.empty((len(columns[0]), len(columns)), np.float32)
+        step = max(_BLOCK // len(columns), 256)
+        for start in range(0, len(matrix), step):
+            block = np.array([column[start : start + step] for column in columns])
             block /= width
-            for kind, own in places.items():
+            for kind, own in self._places.items():
                 block[own] = _TRANSFORMS[kind](block[own])
             block -= shift
             block /= scale
-        block.clip(-LARGEST_INPUT, LARGEST_INPUT, out=block)
-        np.copyto(block, fill, where=np.isnan(block))
-        matrix[start : start + step] = block.T
-    return matrix
+            block.clip(-LARGEST_INPUT, LARGEST_INPUT, out=block)
+            np.copyto(block, fill, where=np.isnan(block))
+            matrix[start : start + step] = block.T
+        return matrix
+
+
+def input_matrix(
+    features: Mapping[str, ArrayLike], preprocessing: Mapping[str, Preprocessing], where: str
+) -> np.ndarray:
+    return InputMaker(preprocessing, where)(features)
 
 
 def raw_matrix(

@@ -65,18 +65,16 @@ class PageReader:
 
     def read(self, page: Page) -> bytearray:
         start, length, size, checksum = page
-        stop, stored, position = start + length, bytearray(), 0
-        with self.path.open(buffering=0) as file:
-            first = bisect.bisect_right(self._bounds, start) - 1
-            for basket in range(max(first, 0), len(self._shifts)):
-                begin, end = max(self._bounds[basket], start), min(self._bounds[basket + 1], stop)
-                position = begin + self._shifts[basket]
-                if not 0 <= position < position + end - begin <= self.path.size:
-                    break
-                file.seek(position)
-                stored += file.read(end - begin)
-                if end == stop:
-                    break
+        stop, stored, position = start + length, b"", 0
+        first = bisect.bisect_right(self._bounds, start) - 1
+        for basket in range(max(first, 0), len(self._shifts)):
+            begin, end = max(self._bounds[basket], start), min(self._bounds[basket + 1], stop)
+            position = begin + self._shifts[basket]
+            if not 0 <= position < position + end - begin <= self.path.size:
+                break
+            stored += self.path.read(position, end - begin)
+            if end == stop:
+                break
         if deflate.crc32(stored) != checksum or not 0 <= size <= _MAX_PAGE_BYTES:
             raise self.damaged(f"the data at byte {position} fail their checksum")
         data = bytearray(size)

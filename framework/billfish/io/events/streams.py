@@ -39,19 +39,19 @@ class Chunk:
         self.arrays: Lazy[np.ndarray] = Lazy(arrays)
         self._bounds: dict[str, np.ndarray] = {}
 
-    def bounds(self, parent: str, events: np.ndarray) -> np.ndarray:
+    def bounds(self, parent: str, events: int | np.ndarray) -> Any:
         """Where the items of these events begin, in streams with this parent."""
         if parent == EVENTS:
             return events
         if parent not in self.arrays:
-            return np.zeros_like(events)
+            return 0 * events
         if parent not in self._bounds:
             self._bounds[parent] = offsets_from_counts(self.arrays[parent])
         return self._bounds[parent][self.bounds(self._streams[parent].parent, events)]
 
     def items(self, name: str, events: range) -> np.ndarray:
         stream = self._streams[name]
-        start, stop = self.bounds(stream.parent, np.array([events.start, events.stop]))
+        start, stop = (self.bounds(stream.parent, each) for each in (events.start, events.stop))
         if name in self.arrays:
             return self.arrays[name][start:stop]
         fill = np.nan if stream.fill is None else stream.fill

@@ -213,9 +213,7 @@ class Reopened:
         left = self._path.size - self._position
         if self._position < 0 or left <= 0:
             return b""
-        with self._path.open() as file:
-            file.seek(self._position)
-            data = file.read(left if size < 0 else min(size, left))
+        data = self._path.read(self._position, left if size < 0 else min(size, left))
         self._position += len(data)
         return data
 

@@ -15,6 +15,7 @@ from billfish.loop.accumulators import Counter, Histogram
 
 #: The sizes of a record's JSON and of its buffers, and the CRC-32 of both.
 _HEADER = struct.Struct("<QQI")
+_SCALARS = {type(None), bool, int, float, str}
 _SEQUENCES = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _DEFAULTS: dict[type, str] = {
     kind: f"default {kind.__module__}.{kind.__name__}"
@@ -77,7 +78,7 @@ class _Packer:
     def tree(self, value: Any) -> Any:
         """JSON data: a scalar stands for itself, and all else is a list that names its kind."""
         kind = type(value)
-        if value is None or kind in (bool, int, float) or isinstance(value, str):
+        if kind in _SCALARS or isinstance(value, str):
             return value
         if kind is np.ndarray or isinstance(value, np.generic):
             return self._array(value)
@@ -92,16 +93,16 @@ class _Packer:
         raise NotPlain(f"a {kind.__name__} is not plain data")
 
     def _array(self, value: np.ndarray | np.generic) -> list[Any]:
-        if value.dtype.kind in "OT":
+        dtype = value.dtype
+        if dtype.kind in "OT":
             return ["objects", value.shape, *map(self.tree, value.ravel().tolist())]
-        if value.dtype.hasobject:
+        if dtype.hasobject:
             raise NotPlain("an array with objects in its fields is not plain data")
-        data = np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
-        dtype = np.lib.format.dtype_to_descr(value.dtype) if value.dtype.names else value.dtype.str
+        described = self.tree(np.lib.format.dtype_to_descr(dtype)) if dtype.names else dtype.str
         kind = "array" if isinstance(value, np.ndarray) else "scalar"
-        return [kind, self.tree(dtype), value.shape, *self._buffer(data)]
+        return [kind, described, value.shape, *self._buffer(value.tobytes())]
 
-    def _buffer(self, data: memoryview) -> tuple[int, int]:
+    def _buffer(self, data: bytes | memoryview) -> tuple[int, int]:
         self.buffers.append(data)
         self.size += len(data)
         return self.size - len(data), self.size
