@@ -22,4 +22,4 @@ def sqrt_s(batch: bf.Batch) -> np.ndarray:
 
 def in_cms(momenta: np.ndarray, events: np.ndarray, batch: bf.Batch) -> np.ndarray:
     """Laboratory four-momenta, each boosted to the frame of its position in `events`."""
-    return to_rest_frame(momenta, beam_momenta(batch)[events])
+    return to_rest_frame(momenta, beam_momenta(batch).take(events, axis=0))

@@ -89,7 +89,7 @@ def _sources(family: Family) -> tuple[np.ndarray, np.ndarray]:
 
 def opaque(table: np.ndarray) -> np.ndarray:
     """A view for copying. numpy would copy records field by field, which is slow."""
-    return table.view(np.dtype((np.void, table.itemsize)))
+    return table.view(f"V{table.itemsize}")
 
 
 def joined(tables: Sequence[np.ndarray]) -> np.ndarray:

@@ -46,7 +46,7 @@ class FillParticleList(bf.KernelProcessor):
         from billfish_processors.analysis.lists.hypotheses import Hypotheses
 
         particles, species = batch[self.particles], self._list.species
-        hypotheses = Hypotheses(particles)
+        hypotheses = particles.remembered(Hypotheses)
         rows = hypotheses.rows_for(species)
         records = hypotheses.records(species, rows)
 

@@ -19,10 +19,9 @@ class Hypotheses:
         self.track, self.cluster = (particles.link(name).nth(0) for name in ("tracks", "clusters"))
         px, py, pz, charge, pdg = (particles[name] for name in ("px", "py", "pz", "charge", "pdg"))
         self._columns = px, py, pz, charge, pdg, particles.event_index
-        self._is_measured = (
-            np.isfinite(px) & np.isfinite(py) & np.isfinite(pz) & np.isfinite(charge)
-        )
-        self._is_measured &= (px != 0) | (py != 0) | (pz != 0)
+        #: Whether it has a momentum and a charge.
+        self.is_measured = np.isfinite(px) & np.isfinite(py) & np.isfinite(pz) & np.isfinite(charge)
+        self.is_measured &= (px != 0) | (py != 0) | (pz != 0)
         self._errors = np.full((len(particles), 8), np.nan)
         #: Whether each particle's track or cluster gives all that its covariance needs.
         self.has_errors = np.empty(len(particles), bool)
@@ -36,7 +35,7 @@ class Hypotheses:
             fits = np.abs(self.particles["charge"]) == 1
         else:
             fits = np.abs(self.particles["pdg"]) == abs(species.pdg)
-        return np.flatnonzero(fits & self._is_measured)
+        return np.flatnonzero(fits & self.is_measured)
 
     def records(self, species: Species, rows: np.ndarray) -> np.ndarray:
         records = np.zeros(len(rows), CANDIDATE)

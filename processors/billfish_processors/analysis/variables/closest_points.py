@@ -8,14 +8,16 @@ from billfish_processors.tracks.helix import closest_point
 from billfish_processors.tracks.packing import pack_helices
 
 
-def closest_points(tracks: bf.Collection, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """For each of the `rows` and its point, mm."""
-    parameters = tracks.stack("d0", "phi", "omega", "z0", "tan_lambda")[rows]
-    # A track's path does not depend on the field, which a file need not state.
-    helices, _ = pack_helices(
-        parameters, tracks["covariance"][rows], tracks["reference_point"][rows], field=1.0
-    )
-    found = np.empty((len(rows), 3))
+def helices_of(tracks: bf.Collection, rows: np.ndarray) -> np.ndarray:
+    """A track's path does not depend on the field, which a file need not state."""
+    parameters = [tracks[name][rows] for name in ("d0", "phi", "omega", "z0", "tan_lambda")]
+    wide = (tracks[name].take(rows, axis=0) for name in ("covariance", "reference_point"))
+    return pack_helices(np.column_stack(parameters), *wide, field=1.0)[0]
+
+
+def closest_points(helices: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each helix and its point, mm."""
+    found = np.empty((len(helices), 3))
     _fill(helices, kernel_array(points), found)
     return found
 

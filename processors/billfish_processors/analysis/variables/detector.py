@@ -28,7 +28,13 @@ _CLUSTER_KEYS = (
 
 def own(particles: bf.Collection, link: str) -> bf.Link:
     """To each particle's first track or cluster. A composite has none of its own."""
+    return particles.remembered(_first_of_final, link)
+
+
+def _first_of_final(particles: bf.Collection, link: str) -> bf.Link:
     first = particles.link(link).nth(0)
+    if "daughters" not in particles.stored_links:
+        return first
     return bf.Link(first.target, np.where(particles.link("daughters").counts > 0, -1, first.rows))
 
 
@@ -58,8 +64,10 @@ def _cluster_theta(scope: Scope) -> np.ndarray:
 def _in_acceptance(ranges: tuple[tuple[float, float], ...], scope: Scope) -> np.ndarray:
     """The number of the range that holds the polar angle in the laboratory, from 1, or 0."""
     theta = np.degrees(objects_of(on_laboratory(scope))["theta"])
-    inside = [(low < theta) & (theta < high) for low, high in ranges]
-    return np.select(inside, range(1, len(ranges) + 1), 0).astype(np.float64)
+    numbers = np.zeros(len(theta))
+    for number, (low, high) in enumerate(ranges, 1):
+        numbers += number * ((low < theta) & (theta < high))
+    return numbers
 
 
 def _binary_pid(scope: Scope, i: int, j: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The four-momenta (px, py, pz, E) that variables are made from, a row for each object."""
 
+from functools import reduce
+
 import numpy as np
 
 import billfish as bf
@@ -34,9 +36,16 @@ def rows_or_nan(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.append(vectors, np.full((1, vectors.shape[1]), np.nan), axis=0)[rows]
 
 
+def of_events(scope: Scope, keys: tuple[str, ...]) -> np.ndarray:
+    """For each row, these ExtraInfo values of its event."""
+    events = scope.on(None)
+    values = np.array([events.needed(key) for key in keys]).T
+    return values if scope.objects is None else values.take(scope.objects.event_index, axis=0)
+
+
 def beams(scope: Scope) -> np.ndarray:
     """The collision's, in the laboratory."""
-    return np.column_stack([scope.needed_of_event(key) for key in TOTAL_KEYS])
+    return of_events(scope, TOTAL_KEYS)
 
 
 def beam_energy(scope: Scope) -> np.ndarray:
@@ -52,12 +61,17 @@ def cms_momenta(scope: Scope) -> np.ndarray:
     return to_cms(scope, momenta(on_laboratory(scope)))
 
 
+def _size_squared(vectors: np.ndarray) -> np.ndarray:
+    # numpy is slow to sum along a short axis.
+    return reduce(np.add, vectors.T[:3] ** 2)
+
+
 def size(vectors: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(vectors[:, :3], axis=1)
+    return np.sqrt(_size_squared(vectors))
 
 
 def mass_squared(four: np.ndarray) -> np.ndarray:
-    return four[:, 3] ** 2 - np.sum(four[:, :3] ** 2, axis=1)
+    return four[:, 3] ** 2 - _size_squared(four)
 
 
 def mass(four: np.ndarray) -> np.ndarray:

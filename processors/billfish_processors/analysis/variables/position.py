@@ -14,6 +14,7 @@ from billfish_processors.analysis.variables.four_vectors import (
     cos_between,
     momenta,
     objects_of,
+    of_events,
     on_laboratory,
     rows_or_nan,
     size,
@@ -25,7 +26,7 @@ _SQUARE = np.array([[0, 1, 3], [1, 2, 4], [3, 4, 5]])
 
 
 def _spot(scope: Scope) -> np.ndarray:
-    return np.column_stack([scope.needed_of_event(key) for key in SPOT_KEYS])
+    return of_events(scope, SPOT_KEYS)
 
 
 def _vertex(particles: bf.Collection) -> np.ndarray:
@@ -43,12 +44,24 @@ def _displacement(scope: Scope) -> np.ndarray:
         return spot
     from billfish_processors.analysis.variables.closest_points import closest_points
 
-    if issubclass(objects.type, bf.Track):
-        return closest_points(objects, np.arange(len(objects)), spot) - spot
-    track, points = own(objects, "tracks"), _vertex(objects)
-    charged = track.rows >= 0
-    points[charged] = closest_points(track.target, track.rows[charged], spot[charged])
+    rows, helices = objects.remembered(_helices)
+    if len(rows) == len(objects):
+        return closest_points(helices, spot) - spot
+    points = _vertex(objects)
+    points[rows] = closest_points(helices, spot.take(rows, axis=0))
     return points - spot
+
+
+def _helices(objects: bf.Collection) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that are or have a track, and its helix."""
+    from billfish_processors.analysis.variables.closest_points import helices_of
+
+    if issubclass(objects.type, bf.Track):
+        rows = np.arange(len(objects))
+        return rows, helices_of(objects, rows)
+    track = own(objects, "tracks")
+    rows = np.flatnonzero(track.rows >= 0)
+    return rows, helices_of(track.target, track.rows[rows])
 
 
 def _significance(scope: Scope) -> np.ndarray:

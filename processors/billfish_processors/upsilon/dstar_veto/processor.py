@@ -9,6 +9,8 @@ import pydantic
 import billfish as bf
 from billfish.declarations import Port
 from billfish.variables import Expression
+from billfish.variables.scope import gather
+from billfish_processors.analysis.columns import species_values
 from billfish_processors.generic.merge import merged
 
 KEYS = {
@@ -23,12 +25,10 @@ _REMEDY = "The steerings fei and prepare-tags make the default lists; include th
 #: The D* of each pair of keys, by PDG code.
 _STEMS = {413: "Dstp", 423: "Dst0"}
 _CUTS = {
-    "slow": "p > 0.05 and useCMSFrame(p) < 0.5",
-    "prompt": "dr < 20 and abs(dz) < 40",
+    "track": "p > 0.05 and useCMSFrame(p) < 0.5 and dr < 20 and abs(dz) < 40",
     "photon": "[E > 0.04 or E > 0.025 and clusterReg != 3] and clusterNHits > 1.5"
     " and thetaInCDCAcceptance and beamBackgroundSuppression > 0.5 and fakePhotonSuppression > 0.1",
 }
-_OWN_DELTA = "daughter(0, massDifference(0) - [M - dM] + daughter(0, M - dM))"
 
 
 def _rising(window: tuple[float, float]) -> tuple[float, float]:
@@ -68,22 +68,21 @@ class DstarVeto(bf.KernelProcessor):
         if not self.particleLists:
             raise bf.BillfishError(f"{self.name}: particleLists needs at least one list.")
         self._cuts = {name: Expression(text) for name, text in _CUTS.items()}
-        self._own = Expression(_OWN_DELTA), Expression("daughter(0, extraInfo(chiProb))")
-        self._first_daughter = Expression("abs(daughter(0, PDG))")
         super().begin()
 
     def process_batch(self, batch: bf.Batch) -> np.ndarray:
         names = [self.particleLists] if isinstance(self.particleLists, str) else self.particleLists
         candidates = merged([batch[name] for name in names])
-        first = self._first_daughter.evaluate(batch, candidates)
+        link = candidates.link("daughters").nth(0)
+        first = abs(gather(link.target["pdg"], link.rows))
         values = {key: np.full(len(candidates), np.nan) for key in KEYS}
-        matched = self._search(batch, candidates, np.isin(first, (411, 421)), values)
-        delta, probability = (each.evaluate(batch, candidates) for each in self._own)
+        matched = self._search(batch, candidates, (first == 411) | (first == 421), values)
+        rows = np.flatnonzero((first == 413) | (first == 423))
+        delta, probability = _own_values(link.target, link.rows[rows])
         for pdg, stem in _STEMS.items():
-            np.copyto(values[f"{stem}_deltaMassDiff"], delta, where=first == pdg)
-            np.copyto(
-                values[f"{stem}_chiProb"], probability, where=(first == pdg) & (probability >= 0)
-            )
+            own = first[rows] == pdg
+            values[f"{stem}_deltaMassDiff"][rows[own]] = delta[own]
+            values[f"{stem}_chiProb"][rows[own]] = probability[own]
         for key in KEYS if self.writeExtraInfo else ():
             candidates.extra_info[key] = values[key]
         self.counts["candidates with a soft pion"] += int(matched.sum())
@@ -103,7 +102,7 @@ class DstarVeto(bf.KernelProcessor):
         searched, particles = candidates.select(has_d), batch[self.particles]
         wanted = (searched.counts > 0)[particles.event_index]
         tracks = particles.select(wanted & (abs(particles["charge"]) == 1))
-        tracks = self._passing("prompt", batch, self._passing("slow", batch, tracks))
+        tracks = self._passing("track", batch, tracks)
         photons = self._passing(
             "photon", batch, particles.select(wanted & (particles["pdg"] == 22))
         )
@@ -121,3 +120,16 @@ class DstarVeto(bf.KernelProcessor):
 
     def _passing(self, cut: str, batch: bf.Batch, particles: bf.Collection) -> bf.Subset:
         return particles.select(self._cuts[cut].passes(batch, particles))
+
+
+def _own_values(particles: bf.Collection, dstars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The deltaMassDiff and chiProb of these rows, which were reconstructed as D* already."""
+    link = particles.link("daughters").take(dstars).nth(0)
+    found, off_mass = link.rows >= 0, np.full(len(dstars), np.nan)
+    off_mass[found] = _off_mass(link.target, link.rows[found])
+    probability = particles.extra_info.masked("chiProb")[0][dstars]
+    return _off_mass(particles, dstars) - off_mass, np.where(probability >= 0, probability, np.nan)
+
+
+def _off_mass(particles: bf.Collection, rows: np.ndarray) -> np.ndarray:
+    return particles["mass"][rows] - species_values(particles["pdg"][rows], "mass")

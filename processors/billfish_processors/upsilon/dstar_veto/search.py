@@ -11,16 +11,11 @@ from billfish.store.jagged import list_indices, pick_lists
 from billfish_processors.analysis.candidates.family import final_state
 from billfish_processors.analysis.candidates.model import MOMENTUM
 from billfish_processors.analysis.candidates.tables import event_offsets
-from billfish_processors.analysis.cms import in_cms
+from billfish_processors.analysis.cms import beam_momenta
 from billfish_processors.analysis.columns import candidate_column
 from billfish_processors.analysis.decays.species import species_of
-from billfish_processors.analysis.variables.four_vectors import mass, size
-from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions, four_momenta
-
-#: GeV.
-_HIGHEST_CMS_MOMENTUM = 3.0
-#: What a track or photon is to a candidate, unless it is in one of its direct pions.
-_UNUSED, _TAKEN = -1, -2
+from billfish_processors.upsilon.dstar_veto.pairing import TAKEN, Mesons, pair_masses
+from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions
 
 
 class Matches(NamedTuple):
@@ -36,7 +31,9 @@ class Matches(NamedTuple):
     def best(self, badness: np.ndarray) -> "Matches":
         """One for each candidate; the first in a tie."""
         order = np.lexsort((badness, self.candidate))
-        return self.take(order[np.unique(self.candidate[order], return_index=True)[1]])
+        is_first = np.ones(len(order), bool)
+        is_first[1:] = self.candidate[order[1:]] != self.candidate[order[:-1]]
+        return self.take(order[is_first])
 
 
 class Search:
@@ -57,16 +54,20 @@ class Search:
         self._mesons = link.target.subset(link.nth(0).rows, candidates.offsets)
         # The D of a B is an anti-D, where its own daughters do not tell.
         unflavoured = candidate_column(self._mesons, "unflavoured")
-        self._flavour = np.sign(np.where(unflavoured, -candidates["pdg"], self._mesons["pdg"]))
+        flavour = np.sign(np.where(unflavoured, -candidates["pdg"], self._mesons["pdg"]))
 
         daughters = link.target.subset(link.rows, link.offsets[candidates.offsets])
         used = final_state(daughters, particles)
-        daughter, rows = used.candidates[used.rows >= 0], used.rows[used.rows >= 0]
-        roles = np.where(np.isin(abs(daughters["pdg"]), (111, 211))[daughter], daughter, _TAKEN)
-        keys = link.sources[daughter] * len(particles) + rows
-        order = np.argsort(keys)
-        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
-        self._roles = np.append(roles[order], _UNUSED)
+        code = abs(daughters["pdg"])
+        roles = np.where((code == 111) | (code == 211), np.arange(len(code)), TAKEN)
+        self._described = Mesons(
+            self._mesons.stack(*MOMENTUM),
+            beam_momenta(batch)[candidates.event_index],
+            flavour,
+            used.offsets[link.offsets],
+            used.rows,
+            roles[used.candidates],
+        )
 
     def best_matches(
         self, charged: SoftPions, neutral: SoftPions, fit_counts: Counter[str] | None
@@ -91,23 +92,11 @@ class Search:
         offsets, pion = pick_lists(by_event, mesons.event_index[own])
         candidate = own[list_indices(offsets)]
 
-        total = mesons.stack(*MOMENTUM)[candidate] + four_momenta(records)[pion]
-        dstar_off_mass = mass(total) - species_of(dstar).mass
+        masses = pair_masses(self._described, records, pions.made_of, candidate, pion)
+        dstar_off_mass = masses - species_of(dstar).mass
         delta = dstar_off_mass - off_mass[candidate]
         keep = _inside(delta, self._delta_window) & _inside(dstar_off_mass, self._mass_window)
-        keep &= records["charge"][pion] * self._flavour[candidate] >= 0
-        found = Matches(candidate, pion, delta, np.full(len(pion), np.nan)).take(keep)
-
-        momentum = size(in_cms(total[keep], mesons.event_index[found.candidate], self._batch))
-        is_free = self._is_free(found.candidate, pions.made_of[found.pion])
-        return found.take(is_free & (momentum < _HIGHEST_CMS_MOMENTUM))
-
-    def _is_free(self, candidate: np.ndarray, made_of: np.ndarray) -> np.ndarray:
-        """Whether a pion is wholly in the rest of the event, or is one of the B's own daughters."""
-        keys = candidate[:, None] * len(self._particles) + made_of
-        places = np.searchsorted(self._keys, keys)
-        first, second = np.where(self._keys[places] == keys, self._roles[places], _UNUSED).T
-        return (first == second) & (first != _TAKEN)
+        return Matches(candidate, pion, delta, np.full(len(pion), np.nan)).take(keep.nonzero()[0])
 
     def _fitted(
         self, found: Matches, dstar: int, pions: SoftPions, counts: Counter[str]
@@ -119,7 +108,7 @@ class Search:
         probability = fit_probabilities_of(
             dstar,
             self._mesons.subset(found.candidate, offsets),
-            SoftPions(pions.records[found.pion], pions.made_of[found.pion]),
+            SoftPions(pions.records.take(found.pion), pions.made_of[found.pion]),
             self._particles,
             self._batch,
             counts,

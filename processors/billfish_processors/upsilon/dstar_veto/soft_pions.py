@@ -44,10 +44,9 @@ class SoftPions:
 
     @classmethod
     def charged(cls, tracks: bf.Collection, particles: bf.Collection) -> "SoftPions":
-        hypotheses, pion = Hypotheses(tracks), species_of(211)
-        rows = hypotheses.rows_for(pion)
-        made_of = particles.rows_of(tracks)[np.column_stack([rows, rows])]
-        return cls(hypotheses.records(pion, rows), made_of)
+        hypotheses, rows = particles.remembered(Hypotheses), particles.rows_of(tracks)
+        rows = rows[hypotheses.is_measured[rows]]
+        return cls(hypotheses.records(species_of(211), rows), np.column_stack([rows, rows]))
 
     @classmethod
     def neutral(
@@ -57,17 +56,18 @@ class SoftPions:
         photons = _hardest(photons)
         offsets, second = pick_lists(photons.offsets, photons.event_index)
         first = list_indices(offsets)
-        pairs = np.column_stack([first[first < second], second[first < second]])
-        four = photons.stack(*MOMENTUM)
-        masses = mass(four[pairs[:, 0]] + four[pairs[:, 1]])
-        pairs = pairs[(_PI0_MASSES[0] < masses) & (masses < _PI0_MASSES[1])]
+        distinct = (first < second).nonzero()[0]
+        first, second, four = first[distinct], second[distinct], photons.stack(*MOMENTUM)
+        masses = mass(four.take(first, axis=0) + four.take(second, axis=0))
+        near = ((_PI0_MASSES[0] < masses) & (masses < _PI0_MASSES[1])).nonzero()[0]
+        pairs = particles.rows_of(photons)[np.column_stack([first[near], second[near]])]
 
-        hypotheses = Hypotheses(photons)
+        hypotheses = particles.remembered(Hypotheses)
         one, other = (hypotheses.records(species_of(PHOTON), rows.copy()) for rows in pairs.T)
         fitted = mass_fitted_sums(one, other, 111)
         momentum = size(in_cms(four_momenta(fitted), fitted["event"], batch))
         keep = (fitted["ndf"] > 0) & (momentum < _HIGHEST_CMS_MOMENTUM)
-        return cls(fitted[keep], particles.rows_of(photons)[pairs[keep]])
+        return cls(fitted.compress(keep), pairs[keep])
 
 
 def _hardest(photons: bf.Collection) -> bf.Collection:

@@ -37,7 +37,7 @@ class FinalState:
     def __init__(
         self, batch: bf.Batch, particles: bf.Collection, channels: Channels, counts: Counter[str]
     ) -> None:
-        self.particles, self._hypotheses = particles, Hypotheses(particles)
+        self.particles, self._hypotheses = particles, particles.remembered(Hypotheses)
         self.beams = np.column_stack([batch.extra_info.masked(key)[0] for key in TOTAL_KEYS])
         self.spots = beam_spots(batch)
         self.helices, self._lines = track_helices(self._hypotheses.track, batch, counts)
@@ -54,7 +54,7 @@ class FinalState:
             described, merit = self._photons, self.particles["energy"][self._photons.rows]
         else:
             described, key = self._tracks, TRACK_SPECIES[abs(species.pdg)]
-            merit = np.clip(self._ids[:, ID_KEYS.index(key)], MARGIN, 1 - MARGIN)
+            merit = np.clip(self._ids[ID_KEYS.index(key)], MARGIN, 1 - MARGIN)
         passes = (described.passes | displaced) & (self._bits[described.rows] < SOURCES_PER_WORD)
         return described, np.where(passes, merit, np.nan)
 
@@ -73,29 +73,27 @@ class FinalState:
         events = kernel_array(particles.event_index[rows], np.int64)
         dr, dz, error = impact_parameters(self.helices, self._lines[rows], events, self.spots).T
         p, pt = particles["p"][rows], particles["pt"][rows]
-        columns = [np.log(ids / (1 - ids)), np.log(p), np.log(pt + MARGIN)]
+        columns = [*np.log(ids / (1 - ids)), np.log(p), np.log(pt + MARGIN)]
         columns += [particles["pz"][rows] / p]
         columns += [np.log(dr + 0.01), np.log(dz + 0.3), np.log1p(dr / error)]
         passes = (dr < channels.tracks.dr) & (dz < channels.tracks.dz)
-        return Described(rows, np.column_stack(columns).astype(np.float32), passes)
+        return Described(rows, _matrix(columns), passes)
 
     def _usable_photons(self, channels: Channels) -> Described:
         rows = self._hypotheses.rows_for(species_of(PHOTON))
         values = _linked(self._hypotheses.cluster, rows, CLUSTER_KEYS)
-        complete = np.isfinite(values).all(axis=1) & self._hypotheses.has_errors[rows]
+        complete = np.isfinite(values).all(axis=0) & self._hypotheses.has_errors[rows]
         self._incomplete = int(np.sum(~complete))
-        region, (forward, barrel, backward) = values[:, 0], channels.photon_energy
+        region, (forward, barrel, backward) = values[0], channels.photon_energy
         lowest = np.select([region == 1, region == 3], [forward, backward], barrel)
         usable = complete & (self.particles["energy"][rows] > lowest)
-        rows, (region, hits, timing, e9_e25) = rows[usable], values[usable].T
-        momenta = self.particles.stack(*MOMENTUM)[rows]
-        in_cms = to_rest_frame(momenta, self.beams[self.particles.event_index[rows]])
+        rows, (region, hits, timing, e9_e25) = rows[usable], values.compress(usable, axis=1)
+        momenta = np.column_stack([self.particles[name][rows] for name in MOMENTUM])
+        in_cms = to_rest_frame(momenta, self.beams.take(self.particles.event_index[rows], axis=0))
         columns = [region == 1, region == 3, np.log1p(np.abs(hits)), np.log1p(np.abs(timing) / 10)]
         columns += [e9_e25, np.log(momenta[:, 3]), np.log(np.abs(in_cms[:, 3]))]
         columns += [momenta[:, 2] / momenta[:, 3]]
-        return Described(
-            rows, np.column_stack(columns).astype(np.float32), np.ones(len(rows), bool)
-        )
+        return Described(rows, _matrix(columns), np.ones(len(rows), bool))
 
     def _source_bits(self) -> np.ndarray:
         """Each usable particle's place among its event's; by falling energy if there are many."""
@@ -109,7 +107,12 @@ class FinalState:
         return bits
 
 
+def _matrix(columns: list[np.ndarray]) -> np.ndarray:
+    return np.ascontiguousarray(np.array(columns, np.float32).T)
+
+
 def _linked(link: bf.Link, rows: np.ndarray, keys: tuple[str, ...]) -> np.ndarray:
-    """The ExtraInfo of what these rows lead to, a column a key."""
+    """The ExtraInfo of what these rows lead to, a row a key."""
+    ends = link.rows[rows]
     columns = (np.append(link.target.extra_info.masked(key)[0], np.nan) for key in keys)
-    return np.column_stack([column[link.rows[rows]] for column in columns])
+    return np.array([column[ends] for column in columns])

@@ -92,7 +92,7 @@ class Stages:
         if displaced:
             records["probability"] = merit[best]
         self.pool.complete(len(records))
-        return Trial(records, described.features[best], rows[best])
+        return Trial(records, described.features.take(best, axis=0), rows[best])
 
     def _combined(self, stage: Stage, plan: Plan) -> Iterator[Trial]:
         pool, beams, spots = self.pool, self.inputs.beams, self.inputs.spots

@@ -160,10 +160,13 @@ class SlotReader(bf.Processor):
     def _candidates(self, batch: bf.Batch) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The event and the inputs of each B+ candidate, and then of each B0 candidate."""
         lists = [batch[name] for name in self._lists.values()]
-        columns = {
-            name: _numbers(np.concatenate([each.evaluate(batch, objects) for objects in lists]))
-            for name, each in self._of_candidates.items()
-        }
+        matrix = np.hstack(
+            [
+                [each.evaluate(batch, part) for each in self._of_candidates.values()]
+                for part in lists
+            ]
+        )
+        columns = dict(zip(self._of_candidates, _numbers(matrix), strict=True))
         position = np.concatenate([objects.event_index for objects in lists])
         expected = np.repeat([names.BPLUS_PDG, names.B0_PDG], [len(objects) for objects in lists])
         for row in np.flatnonzero(abs(columns["PDG"]) != expected)[:1]:
