@@ -29,7 +29,7 @@ def _negative(
 ) -> tuple[np.ndarray, np.ndarray, JointProbability]:
     jets, limits = batch[tagger.jets], tagger.joint_probability
     primaries = primary_vertices(batch, tagger.primary_vertex, jets.event_index)
-    tracks = measure_tracks(jets, batch[tagger.tracks], primaries, batch, tagger.counts)
-    tracks = tracks.where(tracks.extent < limits.max_impact)
-    rphi, z = tracks.significance_rphi, tracks.significance_z
+    tracks = measure_tracks(jets, batch[tagger.tracks], primaries, batch, tagger.counts).table
+    tracks = tracks[tracks["extent"] < limits.max_impact]
+    rphi, z = tracks["significance_rphi"], tracks["significance_z"]
     return -rphi[rphi < 0], -z[z < 0], limits

@@ -6,8 +6,6 @@ import numpy as np
 
 import billfish as bf
 from billfish.mva.weightfile import Weightfile
-from billfish_processors.flavour.cms import geometry
-from billfish_processors.flavour.cms.tracks import JetTracks
 
 CATEGORIES = 9
 #: The share of tracks beyond each stored significance. The last is the lowest that a track gets.
@@ -28,12 +26,13 @@ class CategoryLimits(bf.Parameters):
     forward_eta: float = bf.parameter(1.6, "The start of the third.", gt=0)
     momentum: float = bf.parameter(8.0, "Divides soft from hard tracks, GeV.", gt=0)
 
-    def categories(self, tracks: JetTracks) -> np.ndarray:
-        eta = abs(geometry.eta(tracks.momentum))
+    def categories(self, tracks: np.ndarray) -> np.ndarray:
+        """Of TRACK records."""
+        eta = tracks["abs_eta"]
         region = 1 + (eta >= self.barrel_eta) + (eta >= self.forward_eta)
-        region[tracks.pixel_hits < self.pixel_hits] = 0
-        category = 1 + 2 * region + (geometry.lengths(tracks.momentum) >= self.momentum)
-        return np.where(tracks.chi2_per_ndf > self.chi2_per_ndf, 0, category)
+        region[tracks["pixel_hits"] < self.pixel_hits] = 0
+        category = 1 + 2 * region + (tracks["p"] >= self.momentum)
+        return np.where(tracks["chi2_per_ndf"] > self.chi2_per_ndf, 0, category)
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,8 @@ class Calibration:
         limits = np.array([value for _, value in self.limits], np.float64)
         return {"category_limits": limits, "quantiles": self.quantiles}
 
-    def probabilities(self, tracks: JetTracks) -> np.ndarray:
-        category, sizes = self.limits.categories(tracks), abs(tracks.significance)
+    def probabilities(self, tracks: np.ndarray) -> np.ndarray:
+        category, sizes = self.limits.categories(tracks), abs(tracks["significance"])
         result = np.empty(len(sizes))
         for index, quantiles in enumerate(self.quantiles):
             own = np.flatnonzero(category == index)

@@ -1,46 +1,53 @@
-"""Angles and sums of many vectors at once, each a row of x, y and z."""
+"""Angles and components of vectors, as hadron colliders measure them."""
+
+import math
 
 import numpy as np
 
-from billfish_processors.maths.masses import PION
+from billfish.kernels import inline_kernel, kernel
+from billfish_processors.maths.vectors import Vector, dot, length
 
 
-def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("ni,ni->n", a, b)
+@inline_kernel
+def vector_of(row: np.ndarray) -> Vector:
+    return row[0], row[1], row[2]
 
 
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(dots(vectors, vectors))
+@inline_kernel
+def along(vector: Vector, axis: Vector) -> float:
+    """0 along an axis of no length."""
+    return dot(vector, axis) / max(length(axis), 1e-30)
 
 
-def along(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    """Each vector's component along its axis; 0 along an axis of no length."""
-    return dots(vectors, axes) / np.maximum(lengths(axes), 1e-30)
+@inline_kernel
+def across(vector: Vector, axis: Vector) -> float:
+    return math.sqrt(max(dot(vector, vector) - along(vector, axis) ** 2, 0.0))
 
 
-def across(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.maximum(dots(vectors, vectors) - along(vectors, axes) ** 2, 0.0))
+@inline_kernel
+def transverse(vector: Vector) -> float:
+    return math.sqrt(vector[0] ** 2 + vector[1] ** 2)
 
 
-def transverse(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(vectors[:, 0] ** 2 + vectors[:, 1] ** 2)
-
-
-def eta(vectors: np.ndarray) -> np.ndarray:
+@inline_kernel
+def eta(vector: Vector) -> float:
     """Pseudorapidity, which stays finite along the beam."""
-    return np.arcsinh(vectors[:, 2] / np.maximum(transverse(vectors), 1e-30))
+    return math.asinh(vector[2] / max(transverse(vector), 1e-30))
 
 
-def delta_r(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    turn = np.arctan2(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0], dots(a[:, :2], b[:, :2]))
-    return np.sqrt(turn**2 + (eta(a) - eta(b)) ** 2)
+@inline_kernel
+def turn(a: Vector, b: Vector) -> float:
+    """The difference in azimuth."""
+    return math.atan2(a[0] * b[1] - a[1] * b[0], a[0] * b[0] + a[1] * b[1])
 
 
-def as_pions(momenta: np.ndarray) -> np.ndarray:
-    """Rows of px, py, pz and energy."""
-    return np.column_stack([momenta, np.sqrt(dots(momenta, momenta) + PION**2)])
+@kernel
+def delta_r(a: Vector, b: Vector) -> float:
+    return math.sqrt(turn(a, b) ** 2 + (eta(a) - eta(b)) ** 2)
 
 
-def masses(four_momenta: np.ndarray) -> np.ndarray:
-    momenta = four_momenta[:, :3]
-    return np.sqrt(np.maximum(four_momenta[:, 3] ** 2 - dots(momenta, momenta), 0.0))
+@kernel
+def fill_delta_r(a: np.ndarray, b: np.ndarray, result: np.ndarray) -> None:
+    """Of each pair of rows."""
+    for row in range(len(result)):
+        result[row] = delta_r(vector_of(a[row]), vector_of(b[row]))

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 import billfish as bf
-from billfish_processors.flavour.cms import geometry
-from billfish_processors.flavour.cms.tracks import JetTracks
 
 #: The PDG code of each tagger's lepton.
 LEPTONS = {"SoftMuon": 13, "SoftElectron": 11}
@@ -29,11 +27,11 @@ class Leptons:
 def soft_leptons(
     jets: bf.Collection,
     collection: bf.Collection,
-    tracks: JetTracks,
+    tracks: np.ndarray,
     max_delta_r: float,
     electrons: bf.Collection | None = None,
 ) -> dict[str, Leptons]:
-    """For each tagger, the tracks in the cone whose particle is identified as its lepton.
+    """For each tagger, the TRACK records in the cone whose particle is identified as its lepton.
 
     `electrons`, if given, take the place of the particles that are identified as electrons.
     """
@@ -44,9 +42,9 @@ def soft_leptons(
     if electrons is not None:
         code[code == LEPTONS["SoftElectron"]] = 0
         code[_track_rows(electrons, collection)] = LEPTONS["SoftElectron"]
-    close = tracks.delta_r < max_delta_r
+    code = code[tracks["row"]] * (tracks["delta_r"] < max_delta_r)
     return {
-        tagger: _described(jets, tracks.where(close & (code[tracks.row] == pdg)))
+        tagger: _described(jets, tracks.take((code == pdg).nonzero()[0]))
         for tagger, pdg in LEPTONS.items()
     }
 
@@ -56,13 +54,12 @@ def _track_rows(particles: bf.Collection, tracks: bf.Collection) -> np.ndarray:
     return first.redirected(tracks, tracks.rows_of(first.target)).rows
 
 
-def _described(jets: bf.Collection, leptons: JetTracks) -> Leptons:
-    momentum = geometry.lengths(leptons.momentum)
+def _described(jets: bf.Collection, leptons: np.ndarray) -> Leptons:
     features = {
-        "PtRel": geometry.across(leptons.momentum, jets.stack("px", "py", "pz")[leptons.jet]),
-        "DeltaR": leptons.delta_r,
-        "MomentumShare": momentum / np.maximum(jets["energy"][leptons.jet], momentum),
-        "Significance": leptons.significance,
-        "Chi2PerNdf": leptons.chi2_per_ndf,
+        "PtRel": leptons["pt_rel"],
+        "DeltaR": leptons["delta_r"],
+        "MomentumShare": leptons["p"] / np.maximum(jets["energy"][leptons["jet"]], leptons["p"]),
+        "Significance": leptons["significance"],
+        "Chi2PerNdf": leptons["chi2_per_ndf"],
     }
-    return Leptons(len(jets), leptons.jet, features)
+    return Leptons(len(jets), leptons["jet"], features)

@@ -51,9 +51,7 @@ class CmsTaggers(CmsUntrainedTaggers):
     weights: str = bf.payload("cms-taggers", "The payload of the likelihoods and networks.")
 
     def begin(self) -> None:
-        # Imported here to keep it out of the loop. The rehearsal has no run, and so no payloads.
-        import billfish_processors.flavour.cms.models  # noqa: F401
-
+        # The rehearsal comes before any run, so it has no payloads.
         self._payloads: tuple[Calibration, Weightfile] | None = None
         super().begin()
 
@@ -65,6 +63,9 @@ class CmsTaggers(CmsUntrainedTaggers):
         self._payloads = calibration, Weightfile.load(run.payload(self.weights))
 
     def tags(self, contents: "JetContents", jets: bf.Collection) -> dict[str, np.ndarray]:
+        from billfish_processors.flavour.cms.lifetime import probability_tags
         from billfish_processors.flavour.cms.models import all_tags
 
-        return contents.tags if self._payloads is None else all_tags(contents, *self._payloads)
+        if self._payloads is None:
+            return contents.tags | probability_tags(contents.core_tracks, np.empty(0))
+        return all_tags(contents, *self._payloads)

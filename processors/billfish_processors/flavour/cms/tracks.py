@@ -1,85 +1,58 @@
 """The tracks of each jet, with their signed impact parameters."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 import billfish as bf
 from billfish.kernels import kernel
-from billfish.store.jagged import list_indices, offsets_from_counts
-from billfish_processors.flavour.cms import geometry
+from billfish_processors.flavour.cms.geometry import across, eta, transverse, turn, vector_of
 from billfish_processors.flavour.cms.parameters import TrackCuts
 from billfish_processors.flavour.track_inputs import measure_impacts
-from billfish_processors.tracks.packing import tracks_by_jet
+from billfish_processors.maths.statistics import sort_by_falling
+from billfish_processors.maths.vectors import length
+from billfish_processors.tracks.helix import perigee_momentum
+from billfish_processors.tracks.packing import TrackGroups, tracks_by_jet
+
+_MEASURES = (
+    # Of the impact parameter in space, in rφ and in z. Positive means downstream of the IP.
+    *("significance", "significance_rphi", "significance_z"),
+    # The larger of the impact parameters in rφ and z, and the miss of the jet axis, mm.
+    *("extent", "axis_miss"),
+    # From the IP to where the jet axis is closest to the track, mm.
+    "decay_length",
+    *("px", "py", "pz", "p", "pt", "abs_eta"),
+    # Against the jet axis.
+    *("pt_rel", "delta_r"),
+)
+#: `row` is that in the track collection. Hits are infinite where the file does not say.
+TRACK = np.dtype(
+    [("jet", np.int64), ("row", np.int64)]
+    + [(name, np.float64) for name in (*_MEASURES, "chi2_per_ndf", "hits", "pixel_hits")]
+)
 
 
-@dataclass(frozen=True)
-class JetTracks:
-    """Tracks by jet, and within a jet by falling significance."""
+class JetTracks(NamedTuple):
+    """Jet i has the TRACK records table[offsets[i]:offsets[i + 1]], by falling significance."""
 
-    n_jets: int
-    jet: np.ndarray
-    #: The row in the track collection.
-    row: np.ndarray
-    #: Of the impact parameter in space, in rφ and in z. Positive means downstream of the IP.
-    significance: np.ndarray
-    significance_rphi: np.ndarray
-    significance_z: np.ndarray
-    #: The larger of the impact parameters in rφ and z, and the miss of the jet axis, mm.
-    extent: np.ndarray
-    axis_miss: np.ndarray
-    #: From the IP to where the jet axis is closest to the track, mm.
-    decay_length: np.ndarray
-    momentum: np.ndarray
-    delta_r: np.ndarray
-    chi2_per_ndf: np.ndarray
-    #: Infinite where the file does not say.
-    hits: np.ndarray
-    pixel_hits: np.ndarray
-
-    def take(self, chosen: np.ndarray) -> "JetTracks":
-        arrays = (name for name in self.__dataclass_fields__ if name != "n_jets")
-        return JetTracks(self.n_jets, *(getattr(self, n).take(chosen, axis=0) for n in arrays))
+    table: np.ndarray
+    offsets: np.ndarray
 
     def where(self, keep: np.ndarray) -> "JetTracks":
-        return self.take(np.flatnonzero(keep))
+        kept = keep.nonzero()[0]
+        return JetTracks(self.table.take(kept), kept.searchsorted(self.offsets))
 
-    def mirrored(self) -> "JetTracks":
-        """With every sign turned, as the negative tags see them."""
-        signed = ("significance", "significance_rphi", "significance_z")
-        turned = replace(self, n_jets=self.n_jets, **{n: -getattr(self, n) for n in signed})
-        return turned.take(self.backwards)
 
-    @property
-    def backwards(self) -> np.ndarray:
-        """The order that reverses the tracks of each jet."""
-        return self.offsets[self.jet + 1] - 1 - self.rank
-
-    @cached_property
-    def offsets(self) -> np.ndarray:
-        return offsets_from_counts(np.bincount(self.jet, minlength=self.n_jets))
-
-    @property
-    def rank(self) -> np.ndarray:
-        """Each track's place in its jet, from 0."""
-        return np.arange(len(self.jet)) - self.offsets[self.jet]
-
-    def total(self, values: np.ndarray) -> np.ndarray:
-        """Each jet's sum of a value, or of a row of values, of its tracks."""
-        if values.ndim == 2:
-            return np.column_stack([self.total(column) for column in values.T])
-        return np.bincount(self.jet, values, self.n_jets).astype(np.float64)
-
-    def passing(self, cuts: TrackCuts, max_delta_r: float) -> "JetTracks":
-        return self.where(
-            (self.delta_r < max_delta_r)
-            & (geometry.transverse(self.momentum) >= cuts.min_pt)
-            & (self.hits >= cuts.min_hits)
-            & (self.axis_miss < cuts.max_axis_miss)
-            & (self.decay_length < cuts.max_decay_length)
-        )
+def passing(tracks: np.ndarray, cuts: TrackCuts, max_delta_r: float) -> np.ndarray:
+    return (
+        (tracks["delta_r"] < max_delta_r)
+        & (tracks["pt"] >= cuts.min_pt)
+        & (tracks["hits"] >= cuts.min_hits)
+        & (tracks["axis_miss"] < cuts.max_axis_miss)
+        & (tracks["decay_length"] < cuts.max_decay_length)
+    )
 
 
 def measure_tracks(
@@ -90,47 +63,46 @@ def measure_tracks(
     counts: Counter[str],
 ) -> JetTracks:
     """`primaries` has the collision point of each jet."""
-    groups, axes = tracks_by_jet(jets, tracks, batch, counts), jets.stack("px", "py", "pz")
-    jet, rows = list_indices(groups.offsets), groups.rows
-    impacts = np.empty((6, len(rows)))
-    _measure(groups.helices, groups.offsets, primaries, axes, impacts)
-    rphi, z, in_space, extent, distance, miss = impacts
-    momentum = np.column_stack([groups.helices[name] for name in ("px", "py", "pz")])
-    sine = geometry.across(momentum, axes[jet]) / geometry.lengths(momentum)
-    ndf, vertex_hits = tracks["ndf"][rows], tracks["vertex_hits"][rows]
-    pixel_hits = vertex_hits + np.maximum(tracks["forward_hits"][rows], 0)
-    measured = JetTracks(
-        n_jets=len(jets),
-        jet=jet,
-        row=rows,
-        significance=in_space,
-        significance_rphi=rphi,
-        significance_z=z,
-        extent=extent,
-        axis_miss=miss,
-        decay_length=np.sqrt(np.maximum(distance**2 - miss**2, 0.0)) / np.maximum(sine, 1e-12),
-        momentum=momentum,
-        delta_r=geometry.delta_r(momentum, axes[jet]),
-        chi2_per_ndf=tracks["chi2"][rows] / np.where(ndf > 0, ndf, np.nan),
-        hits=np.where(ndf > 0, (ndf + 5) / 2, np.inf),
-        pixel_hits=np.where(vertex_hits >= 0, pixel_hits, np.inf),
-    )
-    order = np.lexsort((-in_space, jet))
-    return measured.take(order[np.isfinite(in_space + rphi + z)[order]])
+    groups = tracks_by_jet(jets, tracks, batch, counts)
+    measured = JetTracks(np.empty(len(groups.rows), TRACK), np.zeros_like(groups.offsets))
+    quality = tracks.stack("chi2", "ndf", "vertex_hits", "forward_hits")
+    _measure(groups, quality, primaries, jets.stack("px", "py", "pz"), measured)
+    return measured._replace(table=measured.table[: measured.offsets[-1]])
 
 
 @kernel
 def _measure(
-    helices: np.ndarray,
-    offsets: np.ndarray,
+    groups: TrackGroups,
+    quality: np.ndarray,
     primaries: np.ndarray,
     axes: np.ndarray,
-    impacts: np.ndarray,
+    measured: JetTracks,
 ) -> None:
+    order = np.empty(len(groups.rows), np.int64)
     for jet in range(len(axes)):
-        start, stop = offsets[jet], offsets[jet + 1]
-        axis = (axes[jet, 0], axes[jet, 1], axes[jet, 2])
-        measured = measure_impacts(helices[start:stop], primaries[jet], axis)
-        for quantity in range(6):
-            for track in range(stop - start):
-                impacts[quantity, start + track] = measured[quantity][track]
+        start, axis = groups.offsets[jet], vector_of(axes[jet])
+        helices, axis_eta = groups.helices[start : groups.offsets[jet + 1]], eta(axis)
+        impacts, count = measure_impacts(helices, primaries[jet], axis), 0
+        for i in range(len(helices)):
+            if math.isfinite(impacts.in_space[i] + impacts.rphi[i] + impacts.z[i]):
+                order[count] = i
+                count += 1
+        sort_by_falling(order, count, impacts.in_space)
+        measured.offsets[jet + 1] = measured.offsets[jet] + count
+        for rank in range(count):
+            i, track = order[rank], measured.table[measured.offsets[jet] + rank]
+            row, momentum = groups.rows[start + i], perigee_momentum(helices[i])
+            track.jet, track.row, track.significance = jet, row, impacts.in_space[i]
+            track.significance_rphi, track.significance_z = impacts.rphi[i], impacts.z[i]
+            track.extent, track.axis_miss = impacts.extent[i], impacts.axis_miss[i]
+            track.px, track.py, track.pz = momentum
+            track.p, track.pt, own_eta = length(momentum), transverse(momentum), eta(momentum)
+            track.abs_eta, track.pt_rel = abs(own_eta), across(momentum, axis)
+            track.delta_r = math.sqrt(turn(momentum, axis) ** 2 + (own_eta - axis_eta) ** 2)
+            aside = math.sqrt(max(impacts.distance[i] ** 2 - track.axis_miss**2, 0.0))
+            track.decay_length = aside / max(track.pt_rel / track.p, 1e-12)
+            ndf, vertex_hits = quality[row, 1], quality[row, 2]
+            track.chi2_per_ndf = quality[row, 0] / ndf if ndf > 0 else math.nan
+            track.hits = (ndf + 5) / 2 if ndf > 0 else math.inf
+            pixel_hits = vertex_hits + max(quality[row, 3], 0.0)
+            track.pixel_hits = pixel_hits if vertex_hits >= 0 else math.inf

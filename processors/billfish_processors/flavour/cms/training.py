@@ -95,13 +95,13 @@ def _calibrate(parts: Sequence[Jets], limits: CategoryLimits) -> Calibration:
     """
     categories, sizes = [], []
     for part in parts:
-        tracks, tags = part.contents.core_tracks, part.contents.tags
+        tracks, tags = part.contents.core_tracks.table, part.contents.tags
         vertex = np.maximum(tags["SimpleSecondaryVertex"], tags["NegativeSimpleSecondaryVertex"])
-        far = abs(tracks.significance) > _PROMPT
-        prompt = (tracks.total(far)[tracks.jet] == far) & (vertex[tracks.jet] < 0)
-        negative = tracks.where(prompt & (tracks.significance < 0))
+        jet, far = tracks["jet"], abs(tracks["significance"]) > _PROMPT
+        prompt = (np.bincount(jet, far)[jet] == far) & (vertex[jet] < 0)
+        negative = tracks[prompt & (tracks["significance"] < 0)]
         categories.append(limits.categories(negative))
-        sizes.append(-negative.significance)
+        sizes.append(-negative["significance"])
     return Calibration.fit(limits, np.concatenate(categories), np.concatenate(sizes))
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 import billfish as bf
 from billfish.store.jagged import pick_lists
-from billfish_processors.flavour.cms.geometry import delta_r
 from billfish_processors.flavour.truth import first_heavy_hadrons, heavy_quark
 
 
@@ -24,6 +23,10 @@ class TrueConeFlavour(bf.Processor):
     max_delta_r: float = bf.parameter(0.3, "Largest ΔR from hadron to jet.", gt=0)
     min_pt: float = bf.parameter(5.0, "Lowest transverse momentum of the hadron, GeV.", ge=0)
 
+    def begin(self) -> None:
+        # Loads the kernel, which a rehearsal without truth would not reach.
+        _delta_r(np.empty((0, 3)), np.empty((0, 3)))
+
     def process_batch(self, batch: bf.Batch) -> None:
         if self.mc_particles not in batch or not len(batch[self.mc_particles]):
             return
@@ -33,8 +36,17 @@ class TrueConeFlavour(bf.Processor):
         offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
         hadron = np.repeat(hadrons, np.diff(offsets))
         momenta = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
-        close = delta_r(momenta, jets.stack("px", "py", "pz")[jet]) < self.max_delta_r
+        close = _delta_r(momenta, jets.stack("px", "py", "pz")[jet]) < self.max_delta_r
         flavour = np.ones(len(jets), np.int64)
         np.maximum.at(flavour, jet[close], heavy_quark(truth["pdg"][hadron[close]]))
         labelled = np.flatnonzero(truth.counts[jets.event_index])
         jets.extra_info.set("TrueJetFlavour", flavour[labelled], labelled)
+
+
+def _delta_r(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    from billfish.kernels import kernel_array
+    from billfish_processors.flavour.cms.geometry import fill_delta_r
+
+    result = np.empty(len(a))
+    fill_delta_r(kernel_array(a), kernel_array(b), result)
+    return result

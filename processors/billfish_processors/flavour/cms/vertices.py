@@ -1,72 +1,95 @@
 """Each jet's most significant secondary vertex, ahead of the IP or behind it."""
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 import billfish as bf
-from billfish_processors.flavour.cms import geometry
-from billfish_processors.vertexing.fitters.outcome import positions
-from billfish_processors.vertexing.fitters.scheme import full_matrices
+from billfish.kernels import kernel, kernel_array
+from billfish_processors.flavour.cms.geometry import delta_r, vector_of
+from billfish_processors.maths.vectors import (
+    difference,
+    dot,
+    plus_matrix,
+    quadratic_form,
+    scaled,
+)
+from billfish_processors.vertexing.table import (
+    covariance_of,
+    position_of,
+    tracks_by_owner,
+    vertex_table,
+)
 
 NO_VERTEX = -1.0
+#: A jet's best vertex of two tracks or more. Its `row` is -1 if there is none.
+BEST_VERTEX = np.dtype(
+    [
+        ("row", np.int64),
+        # From the IP, mm. It is turned round for a vertex behind the IP.
+        ("flight", np.float64, 3),
+        ("significance_rphi", np.float64),
+        ("SimpleSecondaryVertex", np.float64),
+        ("SimpleSecondaryVertexHighPur", np.float64),
+    ]
+)
 
 
-@dataclass(frozen=True)
-class JetVertices:
-    """Vertices by jet, and within a jet by falling significance of their flight."""
+class JetVertices(NamedTuple):
+    """Jet i has the VERTEX records table[offsets[i]:offsets[i + 1]], and a vertex its tracks."""
 
-    n_jets: int
-    jet: np.ndarray
-    #: From the IP, mm. It is turned round for a vertex behind the IP.
-    flight: np.ndarray
-    significance: np.ndarray
-    significance_rphi: np.ndarray
-    mass: np.ndarray
-    tracks: bf.Link
-
-    def best(self, min_tracks: int = 2) -> np.ndarray:
-        """The first vertex with this many tracks, of each jet that has one."""
-        large = np.flatnonzero(self.tracks.counts >= min_tracks)
-        return large[np.unique(self.jet[large], return_index=True)[1]]
+    table: np.ndarray
+    offsets: np.ndarray
+    #: Rows of the track collection, or -1.
+    tracks: np.ndarray
+    track_offsets: np.ndarray
 
 
-def measure_vertices(
-    jets: bf.Collection,
-    vertices: bf.Collection,
-    primaries: np.ndarray,
-    max_delta_r: float,
-    side: int,
+def vertices_by_jet(
+    jets: bf.Collection, vertices: bf.Collection, tracks: bf.Collection
 ) -> JetVertices:
-    """The vertices in a cone about the jet if `side` is 1, and about its opposite if -1."""
     to_jet = vertices.link("jet")
     jet = to_jet.redirected(jets, jets.rows_of(to_jet.target)).rows
-    rows = np.flatnonzero(jet >= 0)
-    jet = jet[rows]
-    flight = side * (vertices.stack("x", "y", "z")[rows] - positions(primaries[jet]))
-    spread = full_matrices(vertices["covariance"][rows] + primaries["covariance"][jet])
-    in_space, in_plane = (_significance(flight[:, :n], spread[:, :n, :n]) for n in (3, 2))
-    inside = geometry.delta_r(flight, jets.stack("px", "py", "pz")[jet]) < max_delta_r
-    order = np.lexsort((-in_space, jet))
-    order = order[(inside & np.isfinite(in_space + in_plane))[order]]
+    order, offsets = tracks_by_owner(jet, len(jets))
+    members = vertices.link("tracks").take(order)
+    assert members.offsets is not None
     return JetVertices(
-        n_jets=len(jets),
-        jet=jet[order],
-        flight=flight[order],
-        significance=in_space[order],
-        significance_rphi=in_plane[order],
-        mass=vertices["mass"][rows[order]],
-        tracks=vertices.link("tracks").take(rows[order]),
+        vertex_table(vertices, ("x", "y", "z", "mass")).take(order),
+        offsets,
+        tracks.rows_of(members.target)[members.rows],
+        kernel_array(members.offsets, np.int64),
     )
 
 
-def simple_secondary_vertex(vertices: JetVertices, min_tracks: int) -> np.ndarray:
-    tag, best = np.full(vertices.n_jets, NO_VERTEX), vertices.best(min_tracks)
-    tag[vertices.jet[best]] = np.log1p(vertices.significance[best])
-    return tag
-
-
-def _significance(flight: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore", divide="ignore"):
-        error = np.sqrt(np.einsum("ni,nij,nj->n", flight, covariance, flight))
-        return geometry.dots(flight, flight) / error
+@kernel
+def choose_vertices(
+    vertices: JetVertices,
+    axes: np.ndarray,
+    primaries: np.ndarray,
+    max_delta_r: float,
+    side: float,
+    chosen: np.ndarray,
+) -> None:
+    """Fill BEST_VERTEX records, in a cone about the jet if `side` is 1, or its opposite if -1."""
+    for jet in range(len(axes)):
+        best, ip, of_two, of_three = chosen[jet], primaries[jet], -1.0, -1.0
+        best.row = -1
+        for row in range(vertices.offsets[jet], vertices.offsets[jet + 1]):
+            vertex = vertices.table[row]
+            flight = scaled(difference(position_of(vertex), position_of(ip)), side)
+            flat = (flight[0], flight[1], 0.0)
+            spread = plus_matrix(covariance_of(vertex), covariance_of(ip), 1.0)
+            in_space = dot(flight, flight) / math.sqrt(quadratic_form(spread, flight))
+            in_plane = dot(flat, flat) / math.sqrt(quadratic_form(spread, flat))
+            inside = delta_r(flight, vector_of(axes[jet])) < max_delta_r
+            if not (inside and math.isfinite(in_space + in_plane)):
+                continue
+            size = vertices.track_offsets[row + 1] - vertices.track_offsets[row]
+            if size >= 3:
+                of_three = max(of_three, in_space)
+            if size >= 2 and in_space > of_two:
+                of_two, best.row, best.significance_rphi = in_space, row, in_plane
+                best.flight[0], best.flight[1], best.flight[2] = flight
+        best.SimpleSecondaryVertex = math.log1p(of_two) if of_two >= 0.0 else NO_VERTEX
+        best.SimpleSecondaryVertexHighPur = math.log1p(of_three) if of_three >= 0.0 else NO_VERTEX

@@ -117,8 +117,8 @@ def test_each_category_is_calibrated_by_its_own_tracks_and_a_thin_one_by_all():
     category = np.repeat([3, 4, 1], [20_000, 20_000, 10])
     fitted = Calibration.fit(CategoryLimits(), category, sizes * np.where(category == 3, 2, 1))
     stored = Weightfile.load(Weightfile(tables=fitted.tables()).to_bytes())
-    tracks = contents([[track(1.5, pt=4)], [track(1.5, pt=12)], [track(1.5)]]).core_tracks
-    tracks.pixel_hits[2] = 2
+    tracks = contents([[track(1.5, pt=4)], [track(1.5, pt=12)], [track(1.5)]]).core_tracks.table
+    tracks["pixel_hits"][2] = 2
     soft, hard = 2 * stats.norm.sf([0.75, 1.5])
     chances = Calibration.from_weightfile(stored).probabilities(tracks)
     assert chances == pytest.approx([soft, hard, (soft + hard) / 2], abs=0.01)
