@@ -8,13 +8,8 @@ import numpy as np
 import billfish as bf
 from billfish.kernels import kernel_array
 from billfish.store.jagged import list_indices
-from billfish_processors.flavour.lcfiplus.names import VERTEX_VARIABLES
-from billfish_processors.flavour.lcfiplus.tracks import (
-    MAX_IMPACT,
-    Impacts,
-    fill_impacts,
-    track_variables,
-)
+from billfish_processors.flavour.lcfiplus.names import TRACK_VARIABLES, VERTEX_VARIABLES
+from billfish_processors.flavour.lcfiplus.tracks import TRACK_RECORD, Impacts, describe_tracks
 from billfish_processors.flavour.lcfiplus.vertices import RECORD, JetVertices, describe_vertices
 from billfish_processors.tracks.packing import TrackGroups, tracks_by_jet
 from billfish_processors.vertexing.table import primary_vertices, vertex_table
@@ -46,15 +41,13 @@ def measure_jets(
     )
 
     shape = len(groups.rows), 2
-    impacts = Impacts(list_indices(groups.offsets), np.empty(shape), np.empty(shape))
-    fill_impacts(groups.helices, groups.offsets, jets.stack("px", "py", "pz"), primaries, impacts)
-    near = impacts.distance.max(axis=1) < MAX_IMPACT
-    impacts = Impacts(*(column[near] for column in impacts))
-    momenta = np.column_stack([groups.helices[axis][near] for axis in ("px", "py", "pz")])
-    particles = jets.link("daughters").target
-    owner = _owners(particles, tracks)[groups.rows[near]]
-    variables |= track_variables(impacts, momenta, particles["pdg"][owner], energies)
-    return Measurement(variables, impacts)
+    impacts = Impacts(np.empty(shape[0], np.int64), np.empty(shape), np.empty(shape))
+    particles, table = jets.link("daughters").target, np.zeros(len(jets), TRACK_RECORD)
+    pdg = particles["pdg"][_owners(particles, tracks)[groups.rows]]
+    momenta = jets.stack("px", "py", "pz", "energy")
+    size = describe_tracks(groups, kernel_array(pdg, np.int64), momenta, primaries, impacts, table)
+    variables |= {name: table[name] for name in TRACK_VARIABLES}
+    return Measurement(variables, Impacts(*(column[:size] for column in impacts)))
 
 
 def _jet_vertices(

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 import billfish as bf
 from billfish_processors.flavour.charge import ChainReader
 from billfish_processors.flavour.lcfiplus.names import PAYLOAD, VARIABLES
@@ -39,7 +41,7 @@ class BoostedTreeTag(JetMeasurer):
     weights: str = bf.payload(PAYLOAD, "The payload that holds the four forests and the templates.")
 
     def begin(self) -> None:
-        # The rehearsal comes before any run, so it has no forests.
+        # The rehearsal comes before any run, so it has no forests, and blank templates.
         self._forests: Weightfile | None = None
         super().begin()
 
@@ -50,10 +52,12 @@ class BoostedTreeTag(JetMeasurer):
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.flavour.lcfiplus.forests import apply_forests
-        from billfish_processors.flavour.lcfiplus.templates import template_variables
+        from billfish_processors.flavour.lcfiplus.templates import SHAPES, template_variables
 
         jets, (variables, impacts) = batch[self.jets], self.measure(batch)
-        if self._forests is not None:
-            variables |= template_variables(impacts, len(jets), self._forests.tables)
-            for name, values in (apply_forests(self._forests, variables) | variables).items():
-                jets.extra_info[name] = values
+        if self._forests is None:
+            template_variables(impacts, 0, {name: np.zeros(n) for name, n in SHAPES.items()})
+            return
+        variables |= template_variables(impacts, len(jets), self._forests.tables)
+        for name, values in (apply_forests(self._forests, variables) | variables).items():
+            jets.extra_info[name] = values

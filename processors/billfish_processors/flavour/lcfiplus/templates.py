@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import gammaincc
 
+from billfish.kernels import kernel, kernel_array
 from billfish_processors.flavour.lcfiplus.names import CLASSES
 from billfish_processors.flavour.lcfiplus.tracks import DISPLACED, MAX_IMPACT, Impacts
+from billfish_processors.maths.statistics import chi2_probability
 
 Templates = Mapping[str, np.ndarray]
 
@@ -52,11 +53,12 @@ def template_variables(impacts: Impacts, jets: int, templates: Templates) -> dic
     for view, (short, impact) in enumerate((("r", "d0"), ("z", "z0"))):
         size = abs(impacts.significance[:, view])
         curve = templates["significances"], templates["prompt_tail"][:, view]
+        tails = np.interp(size, *curve)
         for suffix, limit in (("", _MAX_SIGNIFICANCE), ("5sigma", DISPLACED)):
-            within, floor = size < limit, np.interp(limit, *curve)
-            each = (np.interp(size[within], *curve) - floor) / (1 - floor)
+            within, floor = (size < limit).nonzero()[0], np.interp(limit, *curve)
+            each = (tails[within] - floor) / (1 - floor)
             variables[f"jprob{short}2{suffix}"] = _joint(each, impacts.jet[within], jets)
-        far = size > DISPLACED
+        far = (size > DISPLACED).nonzero()[0]
         bins = _distance_bins(impacts.distance[far, view], templates["log_distances"])
         for letter, shares in zip("bcq", templates["flavour_shares"][bins, :, view].T, strict=True):
             log_none = np.bincount(impacts.jet[far], np.log1p(-shares), jets)
@@ -67,8 +69,16 @@ def template_variables(impacts: Impacts, jets: int, templates: Templates) -> dic
 def _joint(probabilities: np.ndarray, jet: np.ndarray, jets: int) -> np.ndarray:
     """The chance that as many uniform numbers have a smaller product."""
     count = np.bincount(jet, minlength=jets)
-    surprise = np.bincount(jet, -np.log(probabilities.clip(1e-300, 1)), jets)
-    return np.where(count > 0, gammaincc(np.maximum(count, 1), surprise), -1.0)
+    chances = kernel_array(np.bincount(jet, -np.log(probabilities.clip(1e-300, 1)), jets))
+    _from_surprises(count, chances)
+    return chances
+
+
+@kernel
+def _from_surprises(count: np.ndarray, values: np.ndarray) -> None:
+    """Replace each -ln of a product of so many probabilities by its chance; -1 for none."""
+    for jet in range(len(count)):
+        values[jet] = chi2_probability(2.0 * values[jet], 2 * count[jet]) if count[jet] else -1.0
 
 
 def _distance_bins(distances: np.ndarray, log_edges: np.ndarray) -> np.ndarray:

@@ -1,22 +1,28 @@
 """The impact parameters of a jet's tracks, and LCFIPlus's variables that need no template."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from billfish.kernels import kernel
+from billfish.kernels import inline_kernel, kernel
+from billfish_processors.flavour.lcfiplus.names import TRACK_VARIABLES
 from billfish_processors.flavour.track_inputs import measure_impacts
 from billfish_processors.maths import masses
-from billfish_processors.tracks.helix import approach
+from billfish_processors.maths.vectors import ZERO_VECTOR, energy_of, invariant_mass, length, moved
+from billfish_processors.tracks.helix import approach, perigee_momentum
+from billfish_processors.tracks.packing import TrackGroups
 from billfish_processors.vertexing.table import position_of
+
+TRACK_RECORD = np.dtype([(name, np.float64) for name in TRACK_VARIABLES])
 
 #: A track is displaced beyond this significance.
 DISPLACED = 5.0
 #: Tracks further from the IP in rφ or z are left out: few of them are of heavy hadrons. In mm.
 MAX_IMPACT = 5.0
 _MIN_LEADING_MOMENTUM = 1.0
-_MAX_IMPACTS_FOR_MASS = (2.0, 3.0)
-_LEPTONS = {"nmuon": 13, "nelectron": 11}
+_MAX_D0_FOR_MASS, _MAX_Z0_FOR_MASS = 2.0, 3.0
+_MUON, _ELECTRON = 13, 11
 
 
 class Impacts(NamedTuple):
@@ -30,54 +36,55 @@ class Impacts(NamedTuple):
 
 
 @kernel
-def fill_impacts(
-    helices: np.ndarray,
-    offsets: np.ndarray,
+def describe_tracks(
+    groups: TrackGroups,
+    pdg: np.ndarray,
     momenta: np.ndarray,
     primaries: np.ndarray,
     impacts: Impacts,
-) -> None:
-    for jet in range(len(primaries)):
-        start, ip = offsets[jet], primaries[jet]
-        tracks = helices[start : offsets[jet + 1]]
+    table: np.ndarray,
+) -> int:
+    """Fill `table`, of zeroed TRACK_RECORD, and the `impacts` within MAX_IMPACT; count those.
+
+    `pdg` is the code of each track's particle, and `momenta` each jet's px, py, pz and energy.
+    """
+    size = 0
+    for jet in range(len(table)):
+        start, ip, out = groups.offsets[jet], primaries[jet], table[jet]
+        tracks = groups.helices[start : groups.offsets[jet + 1]]
         signed = measure_impacts(tracks, ip, (momenta[jet, 0], momenta[jet, 1], momenta[jet, 2]))
+        total, energy, first, second = ZERO_VECTOR, 0.0, -1, -1
         for track in range(len(tracks)):
-            near, row = approach(tracks[track], position_of(ip)), start + track
-            impacts.distance[row, 0], impacts.distance[row, 1] = abs(near.across), abs(near.above)
-            impacts.significance[row, 0] = signed.rphi[track]
-            impacts.significance[row, 1] = signed.z[track]
+            near = approach(tracks[track], position_of(ip))
+            d0, z0, rphi, z = abs(near.across), abs(near.above), signed.rphi[track], signed.z[track]
+            if not (d0 < MAX_IMPACT and z0 < MAX_IMPACT):
+                continue
+            impacts.jet[size], impacts.distance[size, 0], impacts.distance[size, 1] = jet, d0, z0
+            impacts.significance[size, 0], impacts.significance[size, 1] = rphi, z
+            size += 1
+            momentum = perigee_momentum(tracks[track])
+            if max(abs(rphi), abs(z)) > DISPLACED and not math.isnan(z):
+                out.nmuon += abs(pdg[start + track]) == _MUON
+                out.nelectron += abs(pdg[start + track]) == _ELECTRON
+                if d0 < _MAX_D0_FOR_MASS and z0 < _MAX_Z0_FOR_MASS:
+                    total = moved(total, momentum, 1.0)
+                    energy += energy_of(momentum, masses.PION)
+            if length(momentum) > _MIN_LEADING_MOMENTUM:
+                if first < 0 or _leads(rphi, signed.rphi[first]):
+                    first, second = track, first
+                elif second < 0 or _leads(rphi, signed.rphi[second]):
+                    second = track
+        out.trkmass = invariant_mass(total, energy)
+        if first >= 0:
+            out.trk1d0sig, out.trk1z0sig = signed.rphi[first], signed.z[first]
+            out.trk1pt_jete = tracks[first].pt / momenta[jet, 3]
+        if second >= 0:
+            out.trk2d0sig, out.trk2z0sig = signed.rphi[second], signed.z[second]
+            out.trk2pt_jete = tracks[second].pt / momenta[jet, 3]
+    return size
 
 
-def track_variables(
-    impacts: Impacts, momenta: np.ndarray, pdg: np.ndarray, energies: np.ndarray
-) -> dict[str, np.ndarray]:
-    """TRACK_VARIABLES of jets of these energies, from each track's momentum and particle code."""
-
-    def summed(values: np.ndarray) -> np.ndarray:
-        return np.bincount(impacts.jet, values, len(energies))
-
-    displaced = abs(impacts.significance).max(axis=1) > DISPLACED
-    variables = {name: summed(displaced & (abs(pdg) == code)) for name, code in _LEPTONS.items()}
-    counted = displaced & (impacts.distance < _MAX_IMPACTS_FOR_MASS).all(axis=1)
-    energy = summed(counted * np.hypot(np.linalg.norm(momenta, axis=1), masses.PION))
-    squared_momentum = sum(summed(counted * component) ** 2 for component in momenta.T)
-    variables["trkmass"] = np.sqrt(np.maximum(energy**2 - squared_momentum, 0))
-    return variables | _leading_tracks(impacts, momenta, energies)
-
-
-def _leading_tracks(
-    impacts: Impacts, momenta: np.ndarray, energies: np.ndarray
-) -> dict[str, np.ndarray]:
-    hard = np.flatnonzero(np.linalg.norm(momenta, axis=1) > _MIN_LEADING_MOMENTUM)
-    order = hard[np.lexsort((-impacts.significance[hard, 0], impacts.jet[hard]))]
-    rank = 1 + np.arange(len(order)) - np.searchsorted(impacts.jet[order], impacts.jet[order])
-    columns = {
-        "d0sig": impacts.significance[:, 0],
-        "z0sig": impacts.significance[:, 1],
-        "pt_jete": np.hypot(momenta[:, 0], momenta[:, 1]) / energies[impacts.jet],
-    }
-    return {
-        f"trk{place}{name}": np.bincount(impacts.jet[rows], values[rows], len(energies))
-        for place, rows in ((1, order[rank == 1]), (2, order[rank == 2]))
-        for name, values in columns.items()
-    }
+@inline_kernel
+def _leads(significance: float, other: float) -> bool:
+    """NaN comes last."""
+    return significance > other or (math.isnan(other) and not math.isnan(significance))
