@@ -48,9 +48,9 @@ class TrackAssignment(bf.KernelProcessor):
         place = np.zeros(len(tracks) + 1, np.int64)
         place[tracks.rows_of(members.target)[members.rows]] = 1 + later[members.sources]
         cell = (len(PLACES) * origin + place[:-1])[in_jets.rows]
-        counts = np.zeros((len(COUNTS), len(jets)))
-        np.add.at(counts, (cell, list_indices(in_jets.offsets)), 1)
-        for name, column in zip(COUNTS, counts, strict=True):
+        cell = cell * len(jets) + list_indices(in_jets.offsets)
+        counts = np.bincount(cell, minlength=len(COUNTS) * len(jets))
+        for name, column in zip(COUNTS, counts.reshape(len(COUNTS), len(jets)), strict=True):
             jets.extra_info[name] = column
 
 

@@ -50,41 +50,53 @@ class TrueJetFlavour(bf.Processor):
 
 def heavy_quark(pdg: np.ndarray) -> np.ndarray:
     """5 or 4 for a hadron whose heaviest quark is b or c, and 0 for anything else."""
-    code = abs(pdg)
-    digits = code % 10_000
-    quark = np.where(digits >= 1000, digits // 1000, digits // 100)
-    # Diquarks have 0 in the tens, and nuclei have ten digits.
-    hadron = (digits // 10 % 10 > 0) & (code < 1_000_000_000)
-    return np.where(hadron & (quark >= 4) & (quark <= 5), quark, 0)
+    return _QUARKS.take(_digits(pdg))
 
 
 def quark_sign(pdg: np.ndarray) -> np.ndarray:
     """+1 for a hadron that holds a heavy quark, -1 for an antiquark, 0 for both or neither."""
-    quark, digits = heavy_quark(pdg), abs(pdg) % 10_000
-    meson = digits < 1000
-    # A positive meson code holds a c quark, but a b antiquark.
-    sign = np.where(meson & (quark == 5), -1, 1) * np.sign(pdg)
-    return np.where((quark == 0) | (meson & (digits // 10 % 10 == quark)), 0, sign)
+    return _SIGNS.take(_digits(pdg)) * np.sign(pdg)
 
 
 def hadron_charge(pdg: np.ndarray) -> np.ndarray:
     """From the quark digits, since old files store no charge for particles that decay at once."""
-    thirds = np.array([0, -1, 2, -1, 2, -1, 2, 0, 0, 0])
-    first, second, third = (thirds[np.abs(pdg) // place % 10] for place in (1000, 100, 10))
+    return _CHARGES.take(_digits(pdg)) * np.sign(pdg)
+
+
+def _digits(pdg: np.ndarray) -> np.ndarray:
+    """The three digits of a code that name its quarks; 0 for nuclei, which have ten digits."""
+    code = abs(pdg)
+    return code // 10 % 1000 * (code < 1_000_000_000)
+
+
+def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The heavy quark, its sign and the charge, for the `_digits` of each positive code."""
+    first, second, third = digits = np.indices((10, 10, 10)).reshape(3, -1)
+    meson = first == 0
+    quark = np.where(meson, second, first)
+    # Diquarks have 0 in the tens.
+    quark *= (third > 0) & (quark >= 4) & (quark <= 5)
+    # A positive meson code holds a c quark, but a b antiquark.
+    sign = np.where(meson & (quark == 5), -1, 1) * (quark > 0) * ~(meson & (third == quark))
+    thirds = np.array([0, -1, 2, -1, 2, -1, 2, 0, 0, 0])[digits]
     # A meson with a positive code is never negative, whichever of its quarks is the antiquark.
-    return np.where(first == 0, abs(second - third), first + second + third) // 3 * np.sign(pdg)
+    charge = np.where(thirds[0] == 0, abs(thirds[1] - thirds[2]), thirds.sum(axis=0)) // 3
+    return quark, sign, charge
+
+
+_QUARKS, _SIGNS, _CHARGES = _tables()
 
 
 def first_heavy_hadrons(truth: bf.Collection) -> np.ndarray:
     """The rows of b and c hadrons without such a parent. The B mesons of an Υ(4S) count."""
-    rows = np.flatnonzero(abs(truth["pdg"]) > 400)
+    rows = (abs(truth["pdg"]) > 400).nonzero()[0]
     rows = rows[heavy_quark(truth["pdg"][rows]) > 0]
     parents = truth.link("parents").take(rows)
-    parent_pdg = parents.target["pdg"][parents.rows]
-    opens_flavour = (quark_sign(parent_pdg) == 0) & (
-        quark_sign(truth["pdg"][rows])[parents.sources] != 0
-    )
-    return np.delete(rows, parents.sources[(heavy_quark(parent_pdg) > 0) & ~opens_flavour])
+    child, parent = parents.sources, _digits(parents.target["pdg"][parents.rows])
+    opens_flavour = (_SIGNS[parent] == 0) & (quark_sign(truth["pdg"][rows[child]]) != 0)
+    is_first = np.ones(len(rows), bool)
+    is_first[child[(_QUARKS[parent] > 0) & ~opens_flavour]] = False
+    return rows[is_first]
 
 
 def nearest_jets(
@@ -104,4 +116,6 @@ def nearest_jets(
 def first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
     """The index of each group's member that sorts first by the keys."""
     order = np.lexsort((*keys[::-1], group))
-    return order[np.unique(group[order], return_index=True)[1]]
+    is_first = np.ones(len(order), bool)
+    is_first[1:] = group[order[1:]] != group[order[:-1]]
+    return order[is_first]

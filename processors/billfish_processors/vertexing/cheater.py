@@ -1,6 +1,5 @@
 """VertexCheater."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +9,7 @@ from billfish_processors.diagnostics.origins import Origin, track_origins
 from billfish_processors.vertexing.finder import VertexFinder
 
 if TYPE_CHECKING:
+    from billfish_processors.tracks.packing import TrackGroups
     from billfish_processors.vertexing.search import Found, Jets
 
 
@@ -27,27 +27,22 @@ class VertexCheater(VertexFinder):
         0.0, "Least fitted flight over its error. 0 keeps vertices that no finder could see.", ge=0
     )
 
-    def process_batch(self, batch: bf.Batch) -> None:
-        from billfish_processors.tracks.packing import hardest_tracks, tracks_by_jet
-
-        tracks = batch[self.tracks]
-        in_jets = tracks_by_jet(batch[self.jets], tracks, batch, Counter())
-        rows = hardest_tracks(in_jets, self.max_tracks, Counter()).rows
-        origins = track_origins(tracks, batch[self.truth_links])
-        self.counts["tracks without a true particle"] += int(
-            np.sum(origins.kind[rows] == Origin.UNMATCHED)
-        )
-        kinds = [Origin.B, Origin.D, *([Origin.OTHER] if self.other_vertices else [])]
+    def process_tracks(self, batch: bf.Batch, in_jets: "TrackGroups") -> None:
+        origins = track_origins(batch[self.tracks], batch[self.truth_links])
+        kind = origins.kind[in_jets.rows]
+        self.counts["tracks without a true particle"] += int(np.sum(kind == Origin.UNMATCHED))
+        last = Origin.OTHER if self.other_vertices else Origin.D
+        wanted = ((kind >= Origin.B) & (kind <= last)).nonzero()[0]
+        rows = in_jets.rows[wanted]
+        points = origins.point.take(rows, axis=0)
         # A particle that radiates or scatters starts tracks at several points, so both count.
-        keys = np.column_stack(
-            [origins.parent, origins.point * (origins.kind == Origin.OTHER)[:, None]]
-        )
-        wanted = np.isin(origins.kind[rows], kinds)
-        _, first, labels = np.unique(keys[rows[wanted]], True, True, axis=0)
-        group = np.full(len(rows), -1)
-        group[wanted] = labels
-        self._truth = group, origins.point[rows[wanted][first]]
-        super().process_batch(batch)
+        keys = np.vstack([points.T * (kind[wanted] == Origin.OTHER), origins.parent[rows]])
+        order = np.lexsort(keys)
+        is_first = np.diff(keys.take(order, axis=1), prepend=np.nan).any(axis=0)
+        group = np.full(len(kind), -1)
+        group[wanted[order]] = is_first.cumsum() - 1
+        self._truth = group, points[order[is_first]]
+        super().process_tracks(batch, in_jets)
         del self._truth
 
     def find(self, jets: "Jets", found: "Found") -> None:

@@ -11,6 +11,7 @@ from billfish.store.jagged import list_indices
 from billfish_processors.vertexing.fitters.options import FitterOptions, FitterOrNone
 
 if TYPE_CHECKING:
+    from billfish_processors.tracks.packing import TrackGroups
     from billfish_processors.vertexing.search import Found, Jets
 
 
@@ -71,12 +72,16 @@ class VertexFinder(bf.KernelProcessor):
 
     def process_batch(self, batch: bf.Batch) -> None:
         from billfish_processors.tracks.packing import hardest_tracks, tracks_by_jet
+
+        in_jets = tracks_by_jet(batch[self.jets], batch[self.tracks], batch, self.counts)
+        self.process_tracks(batch, hardest_tracks(in_jets, self.max_tracks, self.counts))
+
+    def process_tracks(self, batch: bf.Batch, in_jets: "TrackGroups") -> None:
+        """Search these tracks of each jet, and store the result."""
         from billfish_processors.vertexing import search, table
         from billfish_processors.vertexing.fitters.momenta import momentum_columns
 
         jets, tracks = batch[self.jets], batch[self.tracks]
-        in_jets = tracks_by_jet(jets, tracks, batch, self.counts)
-        in_jets = hardest_tracks(in_jets, self.max_tracks, self.counts)
         searched = search.Jets(
             in_jets.helices,
             in_jets.offsets,

@@ -60,7 +60,8 @@ class DecayChainFinder(VertexFinder):
         from billfish_processors.vertexing.decay_chain.search import find_chains
 
         network = self._network or shipped_network()
-        self._inputs = find_chains(jets, network, kernel_settings(ChainSettings, self), found)
+        settings = kernel_settings(ChainSettings, self)
+        self._inputs, self._origins = find_chains(jets, network, settings, found)
 
     def process_batch(self, batch: bf.Batch) -> None:
         super().process_batch(batch)

@@ -25,11 +25,11 @@ _PAIRS_AT_ONCE = 30_000
 
 def find_chains(
     jets: Jets, network: AssignmentNetwork, settings: ChainSettings, found: Found
-) -> np.ndarray:
-    """Fill `found`, and return a row of CHAIN_INPUTS for each jet."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fill `found`. Return a row of CHAIN_INPUTS for each jet, and of origins for each track."""
     piece = np.cumsum(np.diff(jets.offsets) ** 2 // 2) // _PAIRS_AT_ONCE
     bounds = [0, *(np.flatnonzero(np.diff(piece)) + 1), len(piece)]
-    inputs = np.empty((len(piece), len(CHAIN_INPUTS)))
+    inputs, origins = np.empty((len(piece), len(CHAIN_INPUTS))), []
     for first, last in pairwise(bounds):
         start, stop = jets.offsets[first], jets.offsets[last]
         some = Jets(
@@ -47,7 +47,8 @@ def find_chains(
         )
         assemble_vertices(some, graphs, _evidence(assignment, graphs), settings, theirs)
         inputs[first:last] = _chain_inputs(assignment, some.offsets)
-    return inputs
+        origins.append(assignment.origin)
+    return inputs, np.concatenate(origins)
 
 
 def _evidence(assignment: Assignment, graphs: Graphs) -> Evidence:

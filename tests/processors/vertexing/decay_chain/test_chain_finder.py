@@ -109,7 +109,9 @@ def test_odd_jets_and_tracks_give_finite_results(momentum):
     jets = toy_jets([on_axis, far, np.empty((0, 5)), twins, chain(random, (AXIS, 4))], momentum)
     found = nothing_found(jets)
     settings = kernel_settings(ChainSettings, DecayChainFinder())
-    assert np.isfinite(search.find_chains(jets, shipped_network(), settings, found)).all()
+    inputs, origins = search.find_chains(jets, shipped_network(), settings, found)
+    assert np.isfinite(inputs).all()
+    assert np.isfinite(origins).all()
     vertices = found.vertices[: found.offsets[-1]]
     assert all(np.isfinite(vertices[name]).all() for name in vertices.dtype.names)
 
