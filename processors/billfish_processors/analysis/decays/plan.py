@@ -16,8 +16,8 @@ from billfish_processors.analysis.decays.combiner import (
 )
 from billfish_processors.analysis.decays.strings import Decay, ListName
 
-#: Combinations made at a time, unless one event has more.
-_PART = 1 << 15
+#: Combinations made at a time, unless one event has more. Their records should stay in the cache.
+_PART = 1 << 13
 _ALL = 1 << 62
 
 

@@ -9,7 +9,7 @@ from billfish_processors.analysis.decays.species import NEUTRINOS, PHOTON, TRACK
 from billfish_processors.analysis.matching import names
 
 MOST_ANCESTORS = 1000
-#: Places in MISSING.
+#: Places in MISSING, which has this order.
 _RADIATION, RESONANCE, _NEUTRINO, _PHOTON, _MASSIVE, _LONG_KAON = range(len(names.MISSING))
 _KLONG, _NEUTRON = 130, 2112
 _STABLE = (*TRACK_SPECIES, *NEUTRINOS, PHOTON, _KLONG, _NEUTRON)

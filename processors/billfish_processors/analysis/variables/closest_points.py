@@ -11,8 +11,9 @@ from billfish_processors.tracks.packing import pack_helices
 def helices_of(tracks: bf.Collection, rows: np.ndarray) -> np.ndarray:
     """A track's path does not depend on the field, which a file need not state."""
     parameters = [tracks[name][rows] for name in ("d0", "phi", "omega", "z0", "tan_lambda")]
-    wide = (tracks[name].take(rows, axis=0) for name in ("covariance", "reference_point"))
-    return pack_helices(np.column_stack(parameters), *wide, field=1.0)[0]
+    covariance = tracks["covariance"].take(rows, axis=0)
+    reference = tracks["reference_point"].take(rows, axis=0)
+    return pack_helices(np.column_stack(parameters), covariance, reference, field=1.0)[0]
 
 
 def closest_points(helices: np.ndarray, points: np.ndarray) -> np.ndarray:

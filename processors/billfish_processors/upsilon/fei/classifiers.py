@@ -8,7 +8,6 @@ import numpy as np
 import billfish as bf
 from billfish.mva.model import Model
 from billfish.mva.weightfile import Weightfile
-from billfish.store.jagged import offsets_from_counts
 from billfish_processors.analysis.decays.species import PHOTON
 from billfish_processors.upsilon.fei.channels import Channels, Stage
 from billfish_processors.upsilon.fei.final_state import MARGIN
@@ -50,8 +49,9 @@ class Classifiers:
     def probabilities(self, features: np.ndarray, channels: np.ndarray) -> np.ndarray:
         groups = np.full(len(self.bounds), len(self.own), np.int16)
         groups[list(self.own)] = np.arange(len(self.own))
-        order = np.argsort(groups[channels], kind="stable")
-        ends = offsets_from_counts(np.bincount(groups[channels], minlength=len(self.own) + 1))
+        groups = groups[channels]
+        order = groups.argsort(kind="stable")
+        ends = groups[order].searchsorted(np.arange(len(self.own) + 2, dtype=np.int16)).tolist()
         scores = np.empty(len(features))
         for model, start, stop in zip(
             [*self.own.values(), self.shared], ends, ends[1:], strict=False

@@ -10,6 +10,7 @@ import billfish as bf
 from billfish.declarations import Port
 from billfish.variables.expression import Expression
 from billfish_processors.analysis.candidates.model import Candidate
+from billfish_processors.generic.merge import merged
 from billfish_processors.upsilon.dstar_veto import DstarVeto
 from billfish_processors.upsilon.mode_selector import names, preselection
 from billfish_processors.upsilon.mode_selector.slots import Slots, fill_slots, input_ids, taken
@@ -160,13 +161,11 @@ class SlotReader(bf.Processor):
     def _candidates(self, batch: bf.Batch) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The event and the inputs of each B+ candidate, and then of each B0 candidate."""
         lists = [batch[name] for name in self._lists.values()]
-        matrix = np.hstack(
-            [
-                [each.evaluate(batch, part) for each in self._of_candidates.values()]
-                for part in lists
-            ]
-        )
-        columns = dict(zip(self._of_candidates, _numbers(matrix), strict=True))
+        # On both lists at once, since most of an expression's cost is fixed.
+        both = merged(lists)
+        rows = np.concatenate([both.rows_of(objects) for objects in lists])
+        matrix = np.array([each.evaluate(batch, both) for each in self._of_candidates.values()])
+        columns = dict(zip(self._of_candidates, _numbers(matrix.take(rows, axis=1)), strict=True))
         position = np.concatenate([objects.event_index for objects in lists])
         expected = np.repeat([names.BPLUS_PDG, names.B0_PDG], [len(objects) for objects in lists])
         for row in np.flatnonzero(abs(columns["PDG"]) != expected)[:1]:

@@ -4,6 +4,8 @@ An event has four groups of slots: B-, B+, anti-B0 and B0. No input says which s
 which others have the same, so an event and its charge conjugate get the same scores.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from billfish_processors.upsilon.mode_selector.names import (
@@ -34,16 +36,10 @@ _SHAPE_SCALES = dict(
 
 def shared_inputs(slots: Slots, categories: np.ndarray | None = None) -> dict[str, np.ndarray]:
     """The graph's inputs. The main network also takes the category network's probabilities."""
-    group = GROUPS * slots.event + 2 * slots.charged + slots.input_id % 2
-    every_group = np.arange(GROUPS * len(slots))
-    probability = np.fmin(np.fmax(slots.values["sigProb"], _LEAST), 1)
-    best = np.full(len(every_group), _LEAST)
-    np.maximum.at(best, group, probability)
-    events = _of_events(slots, categories)
+    group, probability, best, of_slots = _for_both_networks(slots)
+    every_group, events = np.arange(len(best)), _of_events(slots, categories)
     return {
-        "slots": _matrix(
-            [*_standing(probability, best, group), *_of_slots(slots), *_context(slots)]
-        ),
+        "slots": of_slots,
         "groups": _matrix(_of_groups(probability, best, group, categories)),
         "events": _matrix(events),
         "shares": _matrix([np.sqrt(probability / best[group])]),
@@ -57,6 +53,17 @@ def predicted_places(slots: Slots, categories: np.ndarray) -> tuple[np.ndarray, 
     """The row, event and class of each slot in the predicted sector."""
     rows = np.flatnonzero(slots.charged == predicts_charged(categories)[slots.event])
     return rows, slots.event[rows], slots.input_id[rows]
+
+
+@lru_cache(maxsize=1)
+def _for_both_networks(slots: Slots) -> tuple[np.ndarray, ...]:
+    """Each slot's group and bounded sigProb, each group's highest, and the slots' inputs."""
+    group = GROUPS * slots.event + 2 * slots.charged + slots.input_id % 2
+    probability = np.fmin(np.fmax(slots.values["sigProb"], _LEAST), 1)
+    best = np.full(GROUPS * len(slots), _LEAST)
+    np.maximum.at(best, group, probability)
+    columns = [*_standing(probability, best, group), *_of_slots(slots), *_context(slots)]
+    return group, probability, best, _matrix(columns)
 
 
 def _standing(probability: np.ndarray, best: np.ndarray, group: np.ndarray) -> list[np.ndarray]:

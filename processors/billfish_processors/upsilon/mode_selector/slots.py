@@ -18,7 +18,7 @@ from billfish_processors.upsilon.mode_selector.names import (
 Columns = Mapping[str, np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slots:
     """Events that have candidates, with a row for each filled slot, in the order of input_id.
 
