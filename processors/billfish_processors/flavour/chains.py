@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 import billfish as bf
+from billfish.store.jagged import counts_from_offsets
 from billfish_processors.tracks.packing import tracks_by_jet
-from billfish_processors.vertexing.table import vertex_table
+from billfish_processors.vertexing.table import tracks_by_owner, vertex_table
 
 
 class DecayChains(NamedTuple):
@@ -23,6 +24,16 @@ class DecayChains(NamedTuple):
     vertex_sizes: np.ndarray
 
 
+class JetVertices(NamedTuple):
+    """Jet i has the VERTEX records table[offsets[i]:offsets[i + 1]], and a vertex its tracks."""
+
+    table: np.ndarray
+    offsets: np.ndarray
+    #: Rows of the track collection, or -1.
+    tracks: np.ndarray
+    track_offsets: np.ndarray
+
+
 def decay_chains(
     batch: bf.Batch, jets_name: str, tracks_name: str, vertices_name: str, counts: Counter[str]
 ) -> DecayChains:
@@ -34,17 +45,32 @@ def decay_chains(
             f"{batch.file.name}: the vertices of {vertices_name} were not found in the jets of "
             f"{jets_name}. Run a vertex finder on those jets."
         )
-    jet = to_jet.redirected(jets, jets.rows_of(to_jet.target)).rows
-    order = np.argsort(jet, kind="stable")
-    offsets = np.searchsorted(jet[order], np.arange(len(jets) + 1))
-    order = order[offsets[0] :]
-    members = vertices.link("tracks").take(order)
-    in_vertex = np.isin(in_jets.rows, tracks.rows_of(members.target)[members.rows])
+    found = vertices_by_jet(jets, vertices, tracks)
+    # One entry more than there are tracks, for members that are not among them.
+    in_vertex = np.zeros(len(tracks) + 1, bool)
+    in_vertex[found.tracks] = True
     return DecayChains(
         in_jets.helices,
         in_jets.offsets,
-        in_vertex,
-        vertex_table(vertices).take(order),
-        offsets - offsets[0],
-        members.counts,
+        in_vertex[in_jets.rows],
+        found.table,
+        found.offsets,
+        counts_from_offsets(found.track_offsets),
     )
+
+
+def vertices_by_jet(
+    jets: bf.Collection, vertices: bf.Collection, tracks: bf.Collection
+) -> JetVertices:
+    """Shared by all processors that ask, so none may write to it."""
+    return vertices.remembered(_by_jet, jets, tracks)
+
+
+def _by_jet(vertices: bf.Collection, jets: bf.Collection, tracks: bf.Collection) -> JetVertices:
+    to_jet = vertices.link("jet")
+    jet = to_jet.redirected(jets, jets.rows_of(to_jet.target)).rows
+    order, offsets = tracks_by_owner(jet, len(jets))
+    members = vertices.link("tracks").take(order)
+    assert members.offsets is not None
+    rows = tracks.rows_of(members.target)[members.rows]
+    return JetVertices(vertex_table(vertices).take(order), offsets, rows, members.offsets.copy())

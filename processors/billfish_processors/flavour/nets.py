@@ -25,15 +25,18 @@ _TAILS = ("resolution_rphi", "resolution_z")
 def nets_and_jets(num_vertices: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
     """For each net: its tag, its name and the rows of its jets."""
     for category in (1, 2, 3):
-        rows = np.flatnonzero(np.minimum(num_vertices, 3) == category)
+        rows = (np.minimum(num_vertices, 3) == category).nonzero()[0]
         for tag, (prefix, _, _) in TAGS.items():
             yield tag, f"{prefix}_net-{category}vtx", rows
+
+
+_NET_NAMES = [name for _, name, _ in nets_and_jets(np.empty(0))]
 
 
 def load_nets(payload: Payload) -> Weightfile:
     """The payload's nets, after checking that all nine are there and can be fed."""
     nets, known = Weightfile.load(payload, (CONTRACT,)), [*TAG_INPUTS, *CHAIN_INPUTS, *JET_COLUMNS]
-    for _, name, _ in nets_and_jets(np.empty(0)):
+    for name in _NET_NAMES:
         if len(nets[name].outputs) != 1:
             raise bf.BillfishError(f"The {payload}: the net {name} must have exactly one output.")
         for feature in nets[name].features:
@@ -59,8 +62,8 @@ def with_own_tails(given: JointProbability, nets: Weightfile) -> JointProbabilit
 
 def apply_nets(nets: Weightfile, jets: bf.Collection) -> dict[str, np.ndarray]:
     """BTag, CTag and BCTag of jets that carry TAG_INPUTS."""
-    inputs = {name: jets.extra_info.masked(name)[0] for name in (*TAG_INPUTS, *CHAIN_INPUTS)}
-    inputs |= {name: jets[name] for name in JET_COLUMNS}
+    used = {"NumVertices"}.union(*(nets[name].features for name in _NET_NAMES))
+    inputs = {n: jets[n] if n in JET_COLUMNS else jets.extra_info.masked(n)[0] for n in used}
     return scores_of(nets, inputs)
 
 
@@ -68,6 +71,8 @@ def scores_of(nets: Weightfile, inputs: Mapping[str, np.ndarray]) -> dict[str, n
     """The same from a table of the inputs."""
     tags = {tag: np.empty(len(inputs["NumVertices"])) for tag in TAGS}
     for tag, name, rows in nets_and_jets(inputs["NumVertices"]):
+        if not len(rows):
+            continue
         net = nets[name]
         for feature in net.features:
             if feature in CHAIN_INPUTS and np.isnan(inputs[feature][rows]).any():

@@ -3,7 +3,7 @@
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import pick_lists
+from billfish.store.jagged import counts_from_offsets, pick_lists
 
 
 class TrueJetFlavour(bf.Processor):
@@ -38,7 +38,7 @@ class TrueJetFlavour(bf.Processor):
         best = first_of_each(jet, -heavy_quark(truth["pdg"][hadrons]), -cosine)
         pdg = np.zeros(len(jets), np.int64)
         pdg[jet[best]] = truth["pdg"][hadrons[best]]
-        labelled = np.flatnonzero(truth.counts[jets.event_index])
+        labelled = truth.counts[jets.event_index].nonzero()[0]
         for key, values in (
             ("TrueJetFlavour", np.maximum(heavy_quark(pdg), 1)),
             ("TruePDGCode", pdg),
@@ -99,16 +99,24 @@ def first_heavy_hadrons(truth: bf.Collection) -> np.ndarray:
     return rows[is_first]
 
 
+def with_each_jet(
+    truth: bf.Collection, rows: np.ndarray, jets: bf.Collection
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """All pairs of one of these true particles and a jet of its event: both rows and momenta."""
+    # Not `event_index`, which would be made for the whole record.
+    offsets, jet = pick_lists(jets.offsets, truth.offsets.searchsorted(rows, "right") - 1)
+    true = rows.repeat(counts_from_offsets(offsets))
+    momenta = np.stack([truth[axis][true] for axis in ("px", "py", "pz")], 1, dtype=np.float64)
+    return true, jet, momenta, jets.stack("px", "py", "pz").take(jet, axis=0)
+
+
 def nearest_jets(
     truth: bf.Collection, hadrons: np.ndarray, jets: bf.Collection
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The hadrons whose event has a jet, the nearest for each, and the cosine of their angle."""
-    offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
-    hadron = np.repeat(hadrons, np.diff(offsets))
-    a = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
-    b = jets.stack("px", "py", "pz")[jet]
+    hadron, jet, a, b = with_each_jet(truth, hadrons, jets)
     with np.errstate(invalid="ignore"):
-        cosine = np.sum(a * b, axis=1) / np.sqrt(np.sum(a * a, axis=1) * np.sum(b * b, axis=1))
+        cosine = (a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
     best = first_of_each(hadron, -cosine)
     return hadron[best], jet[best], np.maximum(cosine[best], -1.0)
 

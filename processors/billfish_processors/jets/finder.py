@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import keep_items, list_indices, offsets_from_counts
+from billfish.store.jagged import counts_from_offsets, list_indices, offsets_from_counts
 
 _FOUR_MOMENTUM = ("px", "py", "pz", "energy")
 _Y_KEYS = {
@@ -75,15 +75,15 @@ class JetFinder(bf.KernelProcessor):
         momenta = particles.stack(*_FOUR_MOMENTUM)
         # Far above any real energy, and low enough that its powers stay finite.
         used = abs(momenta) @ np.ones(4) < 1e30
-        self.counts["particles left out for a momentum that is not finite"] += int(np.sum(~used))
+        self.counts["particles left out for a momentum that is not finite"] += int((~used).sum())
         for name in self.without:
             aside = particles.rows_of(batch[name])
             used[aside[aside >= 0]] = False
             self.counts[f"objects of {name} that are not in {self.particles}"] += int(
                 np.sum(aside < 0)
             )
-        rows, offsets = np.flatnonzero(used), keep_items(particles.offsets, used)
-        momenta = momenta.take(rows, axis=0)
+        rows = used.nonzero()[0]
+        momenta, offsets = momenta.take(rows, axis=0), rows.searchsorted(particles.offsets)
         if self.algorithm == "anti_kt":
             from billfish_processors.jets.anti_kt import anti_kt_jets
 
@@ -92,7 +92,7 @@ class JetFinder(bf.KernelProcessor):
             )
         else:
             jet, jet_offsets = self._exclusive_jets(momenta, offsets, batch)
-        if np.any(jet < 0):
+        if (jet < 0).any():
             rows, momenta, jet = rows[jet >= 0], momenta[jet >= 0], jet[jet >= 0]
         batch[self.jets] = _summed(particles, rows, momenta, jet, jet_offsets)
 
@@ -131,7 +131,8 @@ def _by_falling_energy(
     jet: np.ndarray, energy: np.ndarray, offsets: np.ndarray, jet_offsets: np.ndarray
 ) -> np.ndarray:
     """From each particle's jet within its event to the jet's row in the batch; -1 stays."""
-    row = np.where(jet < 0, jet_offsets[-1], jet + np.repeat(jet_offsets[:-1], np.diff(offsets)))
+    first = jet_offsets[:-1].repeat(counts_from_offsets(offsets))
+    row = np.where(jet < 0, jet_offsets[-1], jet + first)
     energies = np.bincount(row, energy, jet_offsets[-1] + 1)[:-1]
     order = np.lexsort((-energies, list_indices(jet_offsets)))
     return np.append(np.argsort(order), -1)[row]

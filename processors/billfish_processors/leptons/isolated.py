@@ -3,6 +3,7 @@
 import numpy as np
 
 import billfish as bf
+from billfish.store.jagged import list_indices
 from billfish_processors.maths.masses import ELECTRON
 from billfish_processors.settings import kernel_settings
 
@@ -64,9 +65,10 @@ class IsolatedParticles(bf.KernelProcessor):
         from billfish_processors.leptons.isolated_cones import ConeSettings, mark_isolated
 
         # JetFinder may cluster another collection of an input that has none by this name.
-        particles = bf.Collection.absent(bf.Particle, len(batch))
         if self.particles in batch:
             particles = batch[self.particles]
+        else:
+            particles = bf.Collection.absent(bf.Particle, len(batch))
         kind = self._kinds(particles, batch)
         cone_energy, radiated = np.full(len(kind), np.nan), np.zeros(len(kind), bool)
         mark_isolated(
@@ -77,11 +79,11 @@ class IsolatedParticles(bf.KernelProcessor):
             cone_energy,
             radiated,
         )
-        rows = np.flatnonzero(radiated | ~np.isnan(cone_energy))
-        rows = rows[np.lexsort((-particles["energy"][rows], particles.event_index[rows]))]
-        offsets = np.searchsorted(particles.event_index[rows], np.arange(len(batch) + 1))
+        rows = (radiated | ~np.isnan(cone_energy)).nonzero()[0]
+        offsets = rows.searchsorted(particles.offsets)
+        rows = rows[np.lexsort((-particles["energy"][rows], list_indices(offsets)))]
         found = batch[self.isolated] = particles.subset(rows, offsets)
-        kind, lone = kind[rows], np.flatnonzero(~radiated[rows])
+        kind, lone = kind[rows], (~radiated[rows]).nonzero()[0]
         found.extra_info["IsolatedPDG"] = np.where(particles["charge"][rows] > 0, -kind, kind)
         found.extra_info.set("ConeEnergy", cone_energy[rows[lone]], lone)
         found.extra_info["IsRadiation"] = radiated[rows]

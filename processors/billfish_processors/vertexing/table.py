@@ -82,13 +82,13 @@ def primary_vertices(batch: bf.Batch, name: str, events: np.ndarray) -> np.ndarr
             f"in {name}. IPFit gives every event that it runs on a primary vertex."
         )
     # Reading the mass would refit the momenta of all their tracks.
-    return vertex_table(vertices, ("x", "y", "z")).take(vertices.offsets[events])
+    return vertices.remembered(vertex_table, ("x", "y", "z")).take(vertices.offsets[events])
 
 
 def tracks_by_owner(owner: np.ndarray, n_vertices: int) -> tuple[np.ndarray, np.ndarray]:
     """The tracks that have a vertex, in the order of the vertices, and each vertex's offset."""
-    order = np.argsort(owner, kind="stable")
-    offsets = np.searchsorted(owner[order], np.arange(n_vertices + 1))
+    order = owner.argsort(kind="stable")
+    offsets = owner[order].searchsorted(np.arange(n_vertices + 1))
     return order[offsets[0] :], offsets - offsets[0]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.kernels import kernel
+from billfish_processors.flavour.chains import JetVertices
 from billfish_processors.flavour.cms.geometry import (
     across,
     along,
@@ -16,7 +17,6 @@ from billfish_processors.flavour.cms.geometry import (
     vector_of,
 )
 from billfish_processors.flavour.cms.tracks import JetTracks
-from billfish_processors.flavour.cms.vertices import JetVertices
 from billfish_processors.maths.masses import PION
 from billfish_processors.maths.vectors import ZERO_VECTOR, energy_of, invariant_mass, moved
 

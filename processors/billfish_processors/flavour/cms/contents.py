@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 import billfish as bf
+from billfish_processors.flavour.chains import vertices_by_jet
 from billfish_processors.flavour.cms.calibration import Calibration
 from billfish_processors.flavour.cms.combined_inputs import Features, combined_inputs
 from billfish_processors.flavour.cms.leptons import Leptons, soft_leptons
 from billfish_processors.flavour.cms.lifetime import probability_tags, track_counting
 from billfish_processors.flavour.cms.tracks import JetTracks, measure_tracks, passing
-from billfish_processors.flavour.cms.vertices import BEST_VERTEX, choose_vertices, vertices_by_jet
+from billfish_processors.flavour.cms.vertices import BEST_VERTEX, choose_vertices
 from billfish_processors.vertexing.table import primary_vertices
 
 if TYPE_CHECKING:

@@ -3,8 +3,7 @@
 import numpy as np
 
 import billfish as bf
-from billfish.store.jagged import pick_lists
-from billfish_processors.flavour.truth import first_heavy_hadrons, heavy_quark
+from billfish_processors.flavour.truth import first_heavy_hadrons, heavy_quark, with_each_jet
 
 
 class TrueConeFlavour(bf.Processor):
@@ -33,20 +32,17 @@ class TrueConeFlavour(bf.Processor):
         jets, truth = batch[self.jets], batch[self.mc_particles]
         hadrons = first_heavy_hadrons(truth)
         hadrons = hadrons[np.hypot(truth["px"][hadrons], truth["py"][hadrons]) >= self.min_pt]
-        offsets, jet = pick_lists(jets.offsets, truth.event_index[hadrons])
-        hadron = np.repeat(hadrons, np.diff(offsets))
-        momenta = np.column_stack([truth[axis][hadron] for axis in ("px", "py", "pz")])
-        close = _delta_r(momenta, jets.stack("px", "py", "pz")[jet]) < self.max_delta_r
+        hadron, jet, momenta, axes = with_each_jet(truth, hadrons, jets)
+        close = _delta_r(momenta, axes) < self.max_delta_r
         flavour = np.ones(len(jets), np.int64)
         np.maximum.at(flavour, jet[close], heavy_quark(truth["pdg"][hadron[close]]))
-        labelled = np.flatnonzero(truth.counts[jets.event_index])
+        labelled = truth.counts[jets.event_index].nonzero()[0]
         jets.extra_info.set("TrueJetFlavour", flavour[labelled], labelled)
 
 
 def _delta_r(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    from billfish.kernels import kernel_array
     from billfish_processors.flavour.cms.geometry import fill_delta_r
 
     result = np.empty(len(a))
-    fill_delta_r(kernel_array(a), kernel_array(b), result)
+    fill_delta_r(a, b, result)
     return result

@@ -1,12 +1,11 @@
 """Each jet's most significant secondary vertex, ahead of the IP or behind it."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-import billfish as bf
-from billfish.kernels import kernel, kernel_array
+from billfish.kernels import kernel
+from billfish_processors.flavour.chains import JetVertices
 from billfish_processors.flavour.cms.geometry import delta_r, vector_of
 from billfish_processors.maths.vectors import (
     difference,
@@ -15,12 +14,7 @@ from billfish_processors.maths.vectors import (
     quadratic_form,
     scaled,
 )
-from billfish_processors.vertexing.table import (
-    covariance_of,
-    position_of,
-    tracks_by_owner,
-    vertex_table,
-)
+from billfish_processors.vertexing.table import covariance_of, position_of
 
 NO_VERTEX = -1.0
 #: A jet's best vertex of two tracks or more. Its `row` is -1 if there is none.
@@ -34,32 +28,6 @@ BEST_VERTEX = np.dtype(
         ("SimpleSecondaryVertexHighPur", np.float64),
     ]
 )
-
-
-class JetVertices(NamedTuple):
-    """Jet i has the VERTEX records table[offsets[i]:offsets[i + 1]], and a vertex its tracks."""
-
-    table: np.ndarray
-    offsets: np.ndarray
-    #: Rows of the track collection, or -1.
-    tracks: np.ndarray
-    track_offsets: np.ndarray
-
-
-def vertices_by_jet(
-    jets: bf.Collection, vertices: bf.Collection, tracks: bf.Collection
-) -> JetVertices:
-    to_jet = vertices.link("jet")
-    jet = to_jet.redirected(jets, jets.rows_of(to_jet.target)).rows
-    order, offsets = tracks_by_owner(jet, len(jets))
-    members = vertices.link("tracks").take(order)
-    assert members.offsets is not None
-    return JetVertices(
-        vertex_table(vertices, ("x", "y", "z", "mass")).take(order),
-        offsets,
-        tracks.rows_of(members.target)[members.rows],
-        kernel_array(members.offsets, np.int64),
-    )
 
 
 @kernel

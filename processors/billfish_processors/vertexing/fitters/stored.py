@@ -17,5 +17,7 @@ def fitted_collection(
     link = membership_link(tracks, usable.rows, owner, total, fitted.weights)
     refitted = np.full(total, refit)
     columns = momentum_columns(usable.helices, owner, fitted.weights, fitted.vertices, refitted)
-    first = {"is_primary": np.isin(np.arange(total), offsets)}
+    is_first = np.zeros(total + 1, bool)
+    is_first[offsets] = True
+    first = {"is_primary": is_first[:-1]}
     return vertex_collection(fitted.vertices, offsets, {"tracks": link}, {**columns, **first})
