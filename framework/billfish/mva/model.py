@@ -117,7 +117,7 @@ class Model:
             assert self._forest is not None
             return self._forest(matrix)
         if self._raw:
-            matrix = np.clip(matrix, -LARGEST_INPUT, LARGEST_INPUT).astype(np.float32, "C")
+            matrix = matrix.clip(-LARGEST_INPUT, LARGEST_INPUT).astype(np.float32, "C", copy=False)
         try:
             if self._forest is not None:
                 return self._forest(matrix)

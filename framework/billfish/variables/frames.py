@@ -15,11 +15,12 @@ FOUR_MOMENTUM = ("px", "py", "pz", "energy")
 def to_rest_frame(momenta: ArrayLike, frame: ArrayLike) -> np.ndarray:
     """Four-momenta [..., 4] after the boost, without a rotation, that brings `frame` to rest."""
     momenta, frame = np.asarray(momenta), np.asarray(frame)
-    mass = np.sqrt(frame[..., 3:] ** 2 - np.sum(frame[..., :3] ** 2, axis=-1, keepdims=True))
-    along = np.sum(momenta[..., :3] * frame[..., :3], axis=-1, keepdims=True)
-    energy = (momenta[..., 3:] * frame[..., 3:] - along) / mass
-    share = (momenta[..., 3:] + energy) / (frame[..., 3:] + mass)
-    return np.concatenate([momenta[..., :3] - share * frame[..., :3], energy], axis=-1)
+    # By component, since numpy is slow along an axis of three.
+    (x, y, z, t), (u, v, w, s) = ([each[..., i] for i in range(4)] for each in (momenta, frame))
+    mass = np.sqrt(s * s - (u * u + v * v + w * w))
+    energy = (t * s - (x * u + y * v + z * w)) / mass
+    share = (t + energy) / (s + mass)
+    return np.stack([x - share * u, y - share * v, z - share * w, energy], axis=-1)
 
 
 def in_frames(particles: Collection, frames: np.ndarray) -> Collection:
