@@ -11,7 +11,7 @@ branches, so that they are vectorised.
 | kT | pT² | (Δy² + Δφ²) / R² | pT² |
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def cluster_events(
         most = max(most, offsets[event + 1] - offsets[event])
     work = np.empty((_TRIED + 1, most))
     nearest = np.empty(most, np.int64)
-    # The particles of a cluster are a linked list.
+    # The particles of a cluster are a ring, and one swap joins two rings.
     head, following = np.empty(most, np.int64), np.empty(most, np.int64)
     period = 2 * np.pi if measure.kind == KT else np.inf
     for event in range(len(offsets) - 1):
@@ -73,8 +73,9 @@ def cluster_events(
                 work[_PX + axis, i] = momenta[start + i, axis]
             visible += work[_E, i]
             _describe(work, i, measure)
+            head[i], following[i], out.jet[start + i] = i, i, BEAM
+        for i in range(count):
             _enter(work, nearest, i, period)
-            head[i], following[i], out.jet[start + i] = i, -1, BEAM
         scale = abs(visible) ** (2 * measure.beta) if measure.kind == VALENCIA else visible**2
         is_open = True
         while count > 0:
@@ -84,7 +85,7 @@ def cluster_events(
                 is_open, out.njets[event] = False, count
                 for jet in range(count):
                     member = head[jet]
-                    while member >= 0:
+                    while out.jet[start + member] == BEAM:
                         out.jet[start + member], member = jet, following[member]
             if count == 1:
                 break
@@ -118,6 +119,11 @@ def _describe(work: np.ndarray, i: int, measure: Measure) -> None:
 
 
 @inline_kernel
+def _bits(value: float) -> Any:
+    return np.float64(value).view(np.int64)
+
+
+@inline_kernel
 def _first_least(work: np.ndarray, row: int, count: int) -> int:
     """Where the least of work[row, :count] first occurs. None is negative, and there is one.
 
@@ -126,10 +132,10 @@ def _first_least(work: np.ndarray, row: int, count: int) -> int:
     """
     least = rounded = _LARGEST
     for column in range(count):
-        bits = np.float64(work[row, column]).view(np.int64)
+        bits = _bits(work[row, column])
         least, rounded = min(least, bits), min(rounded, bits & ~_LOW_BITS | column)
     first = rounded & _LOW_BITS
-    while np.float64(work[row, first]).view(np.int64) != least:
+    while _bits(work[row, first]) != least:
         first += 1
     return first
 
@@ -190,10 +196,8 @@ def _step(
         for axis in range(_PX, _E + 1):
             work[axis, kept] += work[axis, gone]
         _describe(work, kept, measure)
-        tail = head[gone]
-        while following[tail] >= 0:
-            tail = following[tail]
-        following[tail], head[kept] = head[kept], head[gone]
+        one, two = head[kept], head[gone]
+        following[one], following[two] = following[two], following[one]
     for row in range(_E + 1):
         work[row, gone] = work[row, count]
     nearest[gone], head[gone] = nearest[count], head[count]
