@@ -7,7 +7,7 @@ import numpy as np
 
 import billfish as bf
 from billfish.variables.matching import best_matches
-from billfish_processors.flavour.truth import heavy_quark
+from billfish_processors.flavour.quark_content import heavy_quark
 
 _TAU = 15
 

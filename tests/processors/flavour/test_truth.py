@@ -3,7 +3,8 @@ import pytest
 from particle import Particle
 
 import billfish as bf
-from billfish_processors.flavour.truth import TrueJetFlavour, hadron_charge, heavy_quark, quark_sign
+from billfish_processors.flavour.quark_content import hadron_charge, heavy_quark, quark_sign
+from billfish_processors.flavour.truth import TrueJetFlavour
 
 
 def test_flavour_charge_and_sign_agree_with_the_particle_table():

@@ -37,17 +37,10 @@ def eta(vector: Vector) -> float:
 
 @inline_kernel
 def turn(a: Vector, b: Vector) -> float:
-    """The difference in azimuth."""
-    return math.atan2(a[0] * b[1] - a[1] * b[0], a[0] * b[0] + a[1] * b[1])
+    """The difference in azimuth. The sum starts at 0.0, or a null vector's -0.0 would give π."""
+    return math.atan2(a[0] * b[1] - a[1] * b[0], 0.0 + a[0] * b[0] + a[1] * b[1])
 
 
 @kernel
 def delta_r(a: Vector, b: Vector) -> float:
     return math.sqrt(turn(a, b) ** 2 + (eta(a) - eta(b)) ** 2)
-
-
-@kernel
-def fill_delta_r(a: np.ndarray, b: np.ndarray, result: np.ndarray) -> None:
-    """Of each pair of rows."""
-    for row in range(len(result)):
-        result[row] = delta_r(vector_of(a[row]), vector_of(b[row]))
