@@ -1,7 +1,7 @@
 """The reader for an input, chosen by its content, and the writer for an output."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -112,8 +112,12 @@ def open_writer(
     keep: Sequence[str] = (),
     overwrite: bool = False,
     inputs: Sequence[Path] = (),
+    is_leftover: Callable[[Path], bool] = lambda path: False,
 ) -> Writer:
-    """Start an output. `aliases` are those of variables, and `keep` chooses collections."""
+    """Start an output. `aliases` are those of variables, and `keep` chooses collections.
+
+    A file that goes beside the output is replaced without `overwrite` if it `is_leftover`.
+    """
     name, tables, aliases = os.fspath(path), tables or {}, aliases or {}
     suffix = next((each for each in _SUFFIXES if name.lower().endswith(each)), None)
     with ExitStack() as started:
@@ -121,7 +125,8 @@ def open_writer(
         def start(ending: str | None = None) -> OutputPath:
             given = Path(name if ending is None else name[: -len(suffix or "")] + ending)
             known = given.suffix.lower() if suffix else ".root, .edm4hep.root, .slcio or .parquet"
-            output = OutputPath(given, overwrite, inputs, known)
+            replaces = overwrite or (ending is not None and is_leftover(given))
+            output = OutputPath(given, replaces, inputs, known)
             started.callback(output.discard)
             return output
 

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -35,7 +35,12 @@ class Outputs:
     """Leaving it discards whatever has not been published, however the job ends."""
 
     def __init__(
-        self, job: Job, summary: Path | None, overwrite: bool, inputs: Sequence[Location]
+        self,
+        job: Job,
+        summary: Path | None,
+        overwrite: bool,
+        inputs: Sequence[Location],
+        is_leftover: Callable[[Path], bool],
     ) -> None:
         self.writer: Writer | None = None
         self._journal: Journal | None = None
@@ -45,6 +50,7 @@ class Outputs:
         local = [path for each in inputs if (path := local_path(each))]
         self._protected = [*local, *job.files, *processor_files(job)]
         self._remote: Any = None
+        self._is_leftover = is_leftover
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as opened:
@@ -141,4 +147,5 @@ class Outputs:
             keep=job.settings.keep,
             overwrite=overwrite,
             inputs=self._protected,
+            is_leftover=self._is_leftover,
         )

@@ -22,7 +22,7 @@ from billfish.loop.provenance import record_of_setup, record_of_use
 from billfish.loop.recorder import Recorder
 from billfish.loop.replay import with_replay_note
 from billfish.loop.reporting import job_log, progress_bar
-from billfish.loop.resume.completed import completed
+from billfish.loop.resume.completed import completed, difference
 from billfish.loop.resume.identity import identity_of
 from billfish.loop.summary import Summary, summarise
 from billfish.loop.survey import open_sources
@@ -91,7 +91,13 @@ def run_job(
         record = record_of_setup(job, paths)
         if resume and (done := completed(job, record, paths, summary_path, overwrite)):
             return done
-        outputs = resources.enter_context(Outputs(job, summary_path, overwrite, [*paths, *lists]))
+
+        def is_leftover(file: Path) -> bool:
+            """The files beside an output are published first, and a kill may come in between."""
+            return resume and not difference(job, record, paths, file)
+
+        outputs = Outputs(job, summary_path, overwrite, [*paths, *lists], is_leftover)
+        resources.enter_context(outputs)
         pool = open_pool(workers, scheduler, resources)
         sources = open_sources(job, paths, resources, outputs.writer)
         watched = [use for flow in check_dataflow(job, sources) for use in flow.keys.watched]

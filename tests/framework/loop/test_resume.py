@@ -23,7 +23,7 @@ from support.stateful import (
 )
 
 import billfish as bf
-from billfish.io.output_path import CannotWrite
+from billfish.io.output_path import CannotWrite, OutputPath
 from billfish.loop.resume import checkpoints, journal
 from billfish.loop.resume.plain_data import is_plain, read_record, write_record
 
@@ -104,6 +104,29 @@ def test_another_jobs_work_is_refused_and_kept(folder, change, cause):
         bf.run(job, resume=True, **(change(folder) or {}))
     assert leftovers(folder) == [".out.root.resume"]
     assert (bf.run(job).events_resumed, leftovers(folder)) == (0, [])
+
+
+@pytest.mark.parametrize("name", ["out.slcio", "out.parquet"])
+def test_a_job_stopped_between_its_files_replaces_only_its_own(folder, name, monkeypatch):
+    content = {"format": "tables"} if name.endswith("parquet") else {}
+    job, publish = write_job(folder, "Everything", output=name, **content), OutputPath.publish
+
+    def all_but_the_output(path):
+        if str(path).endswith(name):
+            raise KeyboardInterrupt
+        publish(path)
+
+    monkeypatch.setattr(OutputPath, "publish", all_but_the_output)
+    with pytest.raises(KeyboardInterrupt):
+        bf.run(job)
+    monkeypatch.setattr(OutputPath, "publish", publish)
+    beside = folder / f"{name}.root"
+    assert beside.exists()
+    for other in ({}, {"resume": True, "seed": 7}):
+        with pytest.raises(bf.BillfishError, match="the output exists"):
+            bf.run(job, **other)
+    assert bf.run(job, resume=True).events_resumed == 101
+    assert ((folder / name).exists(), beside.exists(), leftovers(folder)) == (True, True, [])
 
 
 def test_a_finished_job_has_nothing_to_resume(folder):

@@ -33,10 +33,7 @@ def completed(
         output = InputPath(job.output)
     except BillfishError:
         return None
-    try:
-        cause = _difference(job, setup, stored := provenance_of(output), paths)
-    except BillfishError:
-        cause = "this job has not made it"
+    cause = difference(job, setup, paths, job.output)
     if cause and overwrite:
         return None
     if cause:
@@ -51,26 +48,29 @@ def completed(
             Journal(path).close(keep=False)
         finally:
             path.discard()
-    summary = Summary.of_earlier_job(stored, str(output))
+    summary = Summary.of_earlier_job(provenance_of(output), str(output))
     if summary_path is not None and not summary_path.exists():
         summary.save(OutputPath(summary_path, False, (), summary_path.suffix.lower()))
     return summary
 
 
-def _difference(
-    job: Job,
-    setup: Mapping[str, Any],
-    stored: Mapping[str, Any],
-    paths: Sequence[Location],
+def difference(
+    job: Job, setup: Mapping[str, Any], paths: Sequence[Location], file: Location
 ) -> str | None:
+    """Why this very job cannot have made the file; None if it has."""
+    try:
+        stored = provenance_of(file)
+    except BillfishError:
+        return "this job has not made it"
     if any(stored.get(key) != value for key, value in setup.items()):
         return "other steering, inputs or code have made it"
-    if made := job.output and local_path(job.output):
+    if made := local_path(file):
         for path in filter(None, map(local_path, [*paths, *files_of(job)])):
             if path.is_file() and path.stat().st_mtime_ns > made.stat().st_mtime_ns:
                 return f"{path} is newer"
-    conditions = open_conditions(job, [], replayed=stored["globaltags"])
-    for payload in stored["payloads"]:
-        if not conditions.holds(payload["name"], payload["checksum"]):
-            return f"the payload {payload['name']} has changed"
-    return None
+    try:
+        conditions = open_conditions(job, [], replayed=stored["globaltags"])
+        changed = [p for p in stored["payloads"] if not conditions.holds(p["name"], p["checksum"])]
+    except BillfishError:
+        return "its globaltags cannot be opened"
+    return f"the payload {changed[0]['name']} has changed" if changed else None
