@@ -64,13 +64,13 @@ def _packed(
     tracks: bf.Collection, batch: bf.Batch, counts: Counter[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The helices of the tracks' owners, and each track's place there, or -1 if it is unusable."""
-    if not len(tracks):
-        # A file without a single track has no field to find, and needs none.
-        return np.empty(0, HELIX), np.empty(0, np.int64)
-    if (field := batch.file.magnetic_field) == 0.0:
+    # A file without a single track has no field to find, and needs none.
+    field = batch.file.magnetic_field if len(tracks) else 1.0
+    if field == 0.0:
         raise bf.BillfishError(f"{batch.file.name}: tracks have no momentum in a field of 0 T")
     owners, _, rows = tracks.ownership
-    source, rows = (owners[0], rows) if len(owners) == 1 else (tracks, np.arange(len(tracks)))
+    is_shared = len(owners) == 1 and len(tracks) > 0
+    source, rows = (owners[0], rows) if is_shared else (tracks, np.arange(len(tracks)))
     helices, places = source.remembered(_helices_of, field)
     places = places[rows]
     if bad := np.count_nonzero(places < 0):

@@ -123,6 +123,8 @@ class ReconstructDecay(bf.KernelProcessor):
             kept.append(records.take(rows[self._within_cap(found["event"][rows], capped)]))
         records = tables.joined(kept)
         batch[self._list] = made = listed(records, np.arange(len(records)))
+        # Only a cut may do without the daughters, and a rehearsal must reach their kernel.
+        made.link("daughters")
         self.counts["candidates"] += len(made)
         flag_capped(self, batch, capped)
         return made.counts

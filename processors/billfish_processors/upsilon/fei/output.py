@@ -51,8 +51,7 @@ def collections_of(
 def _descendants(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """In the order of their events."""
     used = np.zeros(len(table), bool)
-    while len(rows):
-        rows = np.unique(daughters_of(table, rows).values)
+    while len(rows := np.unique(daughters_of(table, rows).values)):
         used[rows] = True
     rows = np.flatnonzero(used)
     return rows[np.argsort(table["event"][rows], kind="stable")]
