@@ -3,7 +3,8 @@
 import numpy as np
 
 import billfish as bf
-from billfish_processors.flavour.truth import first_of_each, nearest_jets
+from billfish_processors.flavour.truth import nearest_jets
+from billfish_processors.maths.ranking import first_of_each
 
 GLUON, _TOP = 21, 6
 #: Generator statuses of the hard process: HEPEVT's, and Pythia 8's for what leaves it.

@@ -5,6 +5,7 @@ import numpy as np
 import billfish as bf
 from billfish.store.jagged import counts_from_offsets, pick_lists
 from billfish_processors.flavour.quark_content import hadron_charge, heavy_quark, quark_sign
+from billfish_processors.maths.ranking import first_of_each
 
 
 class TrueJetFlavour(bf.Processor):
@@ -70,11 +71,3 @@ def nearest_jets(
         cosine = (a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
     best = first_of_each(hadron, -cosine)
     return hadron[best], jet[best], np.maximum(cosine[best], -1.0)
-
-
-def first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
-    """The index of each group's member that sorts first by the keys."""
-    order = np.lexsort((*keys[::-1], group))
-    is_first = np.ones(len(order), bool)
-    is_first[1:] = group[order[1:]] != group[order[:-1]]
-    return order[is_first]

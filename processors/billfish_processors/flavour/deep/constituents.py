@@ -8,6 +8,7 @@ import numpy as np
 import billfish as bf
 from billfish.store.jagged import list_indices
 from billfish_processors.flavour.deep.names import ORIGIN_KEYS
+from billfish_processors.maths.ranking import first_of_each
 from billfish_processors.tracks.packing import tracks_by_jet
 from billfish_processors.vertexing.decay_chain.names import CHAIN_INPUTS
 from billfish_processors.vertexing.table import primary_vertices, vertex_table
@@ -87,8 +88,7 @@ def _tracks(
     # A charged particle with a kink has several tracks, and its best measured stands for it.
     # A neutral one with tracks is a V0, whose tracks count singly.
     alike = np.where(particles["charge"][particle] != 0, particle, -1 - np.arange(len(rows)))
-    best = np.lexsort((helices["covariance"][:, 0], alike))
-    kept = best[np.unique(alike[best], return_index=True)[1]]
+    kept = first_of_each(alike, helices["covariance"][:, 0])
     jet = list_indices(offsets)
     kept = kept[np.lexsort((-helices["pt"][kept], jet[kept]))]
     rows, particle = rows[kept], particle[kept]

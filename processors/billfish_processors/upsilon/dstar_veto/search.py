@@ -14,6 +14,7 @@ from billfish_processors.analysis.candidates.tables import event_offsets
 from billfish_processors.analysis.cms import beam_momenta
 from billfish_processors.analysis.columns import candidate_column
 from billfish_processors.analysis.decays.species import species_of
+from billfish_processors.maths.ranking import first_of_each
 from billfish_processors.upsilon.dstar_veto.pairing import TAKEN, Mesons, pair_masses
 from billfish_processors.upsilon.dstar_veto.soft_pions import SoftPions
 
@@ -30,10 +31,7 @@ class Matches(NamedTuple):
 
     def best(self, badness: np.ndarray) -> "Matches":
         """One for each candidate; the first in a tie."""
-        order = np.lexsort((badness, self.candidate))
-        is_first = np.ones(len(order), bool)
-        is_first[1:] = self.candidate[order[1:]] != self.candidate[order[:-1]]
-        return self.take(order[is_first])
+        return self.take(first_of_each(self.candidate, badness))
 
 
 class Search:

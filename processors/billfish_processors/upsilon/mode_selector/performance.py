@@ -9,8 +9,9 @@ import numpy as np
 import billfish as bf
 from billfish.report.samples import Sample
 from billfish.report.statistics import Scores, Sums, bootstrap, rate, share
+from billfish_processors.maths.ranking import first_of_each
 from billfish_processors.upsilon.mode_selector import names
-from billfish_processors.upsilon.mode_selector.slots import at, first_of_each
+from billfish_processors.upsilon.mode_selector.slots import at
 
 #: Each list's PDG code, the category of its own events, and that of its crossfeed.
 SECTORS = {
@@ -74,7 +75,7 @@ class Tags:
                 (FEI, -columns["SignalProbability"], columns["SignalProbability"]),
                 (SELECTOR, columns[names.RANK], columns[names.MODE_PROBABILITY]),
             ):
-                firsts = own[first_of_each(self._event[own], [order[own]])]
+                firsts = own[first_of_each(self._event[own], order[own])]
                 row = np.full(len(self.category), -1)
                 row[self._event[firsts]] = firsts
                 kinematics = at(columns["Mbc"], row), at(columns["deltaE"], row)

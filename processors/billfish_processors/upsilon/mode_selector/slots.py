@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from billfish.store.jagged import list_indices, offsets_from_counts, pick_lists
+from billfish_processors.maths.ranking import first_of_each
 from billfish_processors.upsilon.mode_selector.names import (
     B0_MODES,
     B0_PDG,
@@ -49,7 +50,7 @@ class Slots:
     def first_by(self, *keys: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
         """For each event the row that sorts first, or -1. NaN sorts last."""
         rows = np.arange(len(self.event)) if among is None else np.flatnonzero(among)
-        firsts = first_of_each(self.event[rows], [key[rows] for key in keys])
+        firsts = first_of_each(self.event[rows], *(key[rows] for key in keys))
         found = np.full(len(self), -1)
         found[self.event[rows[firsts]]] = rows[firsts]
         return found
@@ -83,7 +84,7 @@ def input_ids(pdg: np.ndarray, mode: np.ndarray) -> np.ndarray:
 
 def fill_slots(position: np.ndarray, candidates: Columns, events: Columns) -> Slots:
     """`position` is each candidate's row in `events`. The first of the highest sigProb stays."""
-    kept = first_of_each(position * SLOTS + candidates["input_id"], [-candidates["sigProb"]])
+    kept = first_of_each(position * SLOTS + candidates["input_id"], -candidates["sigProb"])
     filled, sizes = np.unique(position[kept], return_counts=True)
     own = {"position": filled, "candidates": np.bincount(position)[filled]}
     return Slots(offsets_from_counts(sizes), taken(candidates, kept), taken(events, filled) | own)
@@ -96,9 +97,3 @@ def taken(columns: Columns, rows: np.ndarray) -> dict[str, np.ndarray]:
 def at(column: np.ndarray, rows: np.ndarray, fill: float = np.nan) -> np.ndarray:
     """`fill` where a row is -1."""
     return np.append(column, fill)[rows]
-
-
-def first_of_each(groups: np.ndarray, keys: Sequence[np.ndarray]) -> np.ndarray:
-    """The row that sorts first by the keys in each group, by group. Ties keep their order."""
-    order = np.lexsort((*keys[::-1], groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
