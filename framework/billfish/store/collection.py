@@ -97,7 +97,8 @@ class Collection:
     def remembered(self, compute: Callable[..., Result], *arguments: Any) -> Result:
         """`compute(self, *arguments)`, worked out once for all processors that ask.
 
-        It may read columns and links, which never change, but not ExtraInfo.
+        It may read columns and links, which never change, but not ExtraInfo. The result is shared,
+        so nobody may write to it.
         """
         key = (compute, *arguments)
         if key not in self._remembered:
