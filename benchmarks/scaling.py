@@ -13,6 +13,7 @@ import json
 import os
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -169,9 +170,14 @@ def tasks(source, folder, n_events):
         f"back: {sum(outcomes) / n:.0f} B an event; main process: {1e6 * main / n:.1f} µs an event"
     )
     print(f"scheduler and client: {1e3 * each:.2f} ms a task")
-    before = time.process_time()
-    bf.run({}, 200 * [repeated(source, folder / "few.root", 100, 100)], max_events=0)
-    print(f"survey: {1e3 * (time.process_time() - before) / 200:.1f} ms a file")
+    for suffix in (".root", ".slcio", ".edm4hep.root"):
+        bf.run({"format": "events"}, source, few := folder / f"few{suffix}", max_events=1000)
+        copies = [shutil.copy(few, folder / f"{number}{suffix}") for number in range(50)]
+        bf.run({}, few, max_events=0)
+        before = time.process_time()
+        bf.run({}, copies, max_events=0)
+        each = (time.process_time() - before) / len(copies)
+        print(f"survey of 1,000 events in {suffix}: {1e3 * each:.1f} ms a file")
 
 
 if __name__ == "__main__":

@@ -29,8 +29,9 @@ _LISTS = {
 def rows(samples: Samples, wanted: Callable[[str], bool]) -> Iterator[Row]:
     yield from _readers(samples, wanted)
     yield from _writers(samples, wanted)
-    if wanted(name := "`flavour-tag`, 100 events a file"):
-        yield _many_files(name, samples)
+    for kind, suffix in {"event": ".root", "LCIO": ".slcio", "EDM4hep": ".edm4hep.root"}.items():
+        if wanted(name := f"`flavour-tag` on {kind} files of 100 events"):
+            yield _many_files(name, samples, suffix)
 
 
 def _read_everything(path: Path, columns: Any) -> None:
@@ -117,13 +118,14 @@ def _writers(samples: Samples, wanted: Callable[[str], bool]) -> Iterator[Row]:
         yield Row(step, "Z", cost.seconds, None, cost.floor, cost.kind)
 
 
-def _many_files(name: str, samples: Samples) -> Row:
+def _many_files(name: str, samples: Samples, suffix: str) -> Row:
     def tag(inputs: list[Path]) -> None:
         layout_of.cache_clear()
         run("flavour-tag", inputs, "out.root")
 
-    files = [samples.events(".root", 100, skip) for skip in range(0, LARGE, 100)]
-    many, one = (best_cost(partial(tag, each)) for each in (files, [samples.simulated("Z")]))
+    files = [samples.events(suffix, 100, skip) for skip in range(0, LARGE, 100)]
+    whole = [samples.events(suffix, LARGE)]
+    many, one = (best_cost(partial(tag, each), 2) for each in (files, whole))
     return Row(name, "Z", None, many.seconds / LARGE, one.seconds / LARGE, "one file")
 
 
