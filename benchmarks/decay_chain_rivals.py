@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import uproot
 from flavour_tag_physics import FLAVOURS, with_error
-from rivals import SAMPLES, matching_rows, results
+from rivals import SAME_JETS, SAMPLES, matching_rows, results
 
 import billfish as bf
 from billfish.report.statistics import bootstrap, half_width
@@ -23,7 +23,7 @@ def tables(steering: str, sample: str, settings: list[str]) -> dict[str, dict[st
     path, njets = SAMPLES[sample]
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "tables.root"
-        settings = [f"Jets.njets={njets}", "log_level=warning", *settings]
+        settings = [f"Jets.njets={njets}", SAME_JETS, "log_level=warning", *settings]
         bf.run(steering, path, output, set=settings, progress=False)
         with uproot.open(output) as file:
             return {n: file[n].arrays(library="np") for n in ("jets", "events", "vertices")}

@@ -8,6 +8,7 @@ jets, the same ones for both taggers where two are compared.
 """
 
 import argparse
+import json
 import tempfile
 import time
 from functools import partial
@@ -15,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import uproot
-from rivals import SAMPLES, matching_rows, results, rival_seconds, yardstick_seconds
+from rivals import SAME_JETS, SAMPLES, matching_rows, results, rival_seconds, yardstick_seconds
 
 import billfish as bf
 from billfish.report.statistics import auc, bootstrap
@@ -47,12 +48,15 @@ def with_error(statistic, size: int, factor: float = 100.0, digits: int = 1) -> 
     return f"{factor * value:.{digits}f} ± {factor * error:.{digits}f}"
 
 
-def tagged(steering: str, path: Path | list[str], njets: int, settings: dict) -> tuple[Jets, float]:
+def tagged(
+    steering: str, path: Path | list[str], njets: int, settings: dict, *more: str
+) -> tuple[Jets, float]:
     """The table of jets, and the CPU seconds of the job for each event."""
     with tempfile.TemporaryDirectory() as scratch:
         output, start = Path(scratch) / "tags.root", time.process_time()
-        settings = settings | {"Jets.njets": njets, "log_level": "error"}
-        summary = bf.run(steering, path, output, set=settings, progress=False)
+        given = [f"{key}={json.dumps(value)}" for key, value in settings.items()]
+        given += [f"Jets.njets={njets}", "log_level=error", *more]
+        summary = bf.run(steering, path, output, set=given, progress=False)
         seconds = (time.process_time() - start) / summary.events_read
         with uproot.open(output) as file:
             return file["jets"].arrays(library="np"), seconds
@@ -167,7 +171,7 @@ def compare(sample: str, also: list[str], settings: dict) -> None:
         if f"{prefix}_btag" in reference.dtype.names
     }
     for steering in [*also, DEEP]:
-        jets, _ = tagged(steering, path, njets, settings if steering == DEEP else {})
+        jets, _ = tagged(steering, path, njets, settings if steering == DEEP else {}, SAME_JETS)
         rows = matching_rows(jets, reference)
         taggers[steering] = {key: jets[key][rows] for key in ("BTag", "CTag")}
     print_mistags(taggers, reference["true_flavour"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import uproot
-from rivals import SAMPLES, matching_rows, results
+from rivals import SAME_JETS, SAMPLES, matching_rows, results
 
 import billfish as bf
 from billfish.report.statistics import auc, bootstrap, half_width, rate
@@ -101,7 +101,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for sample, (path, njets) in SAMPLES.items():
             output = Path(folder) / f"{sample}.root"
-            settings = [f"Jets.njets={njets}", "log_level=warning", *arguments.settings]
+            settings = [f"Jets.njets={njets}", SAME_JETS, "log_level=warning", *arguments.settings]
             bf.run(arguments.steering, path, output, set=settings, progress=False)
             with uproot.open(output) as file:
                 jets, events = (file[name].arrays(library="np") for name in ("jets", "events"))

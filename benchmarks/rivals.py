@@ -15,6 +15,8 @@ SAMPLES = {
     "ttbar500": (SHARED / "rivals/ttbar500.slcio", 6),
     "dst6": (SHARED / "data/lcio/DST01-06_ppr004_bbcsdu.slcio", 6),
 }
+#: The rivals cluster every particle. With a hard photon set aside, our jets would be other ones.
+SAME_JETS = "Jets.without=[]"
 
 
 def results(sample: str, table: str) -> np.ndarray:

@@ -34,6 +34,8 @@ from billfish.cli.main import main
 main()
 """
 BILLFISH = [sys.executable, "-c", _PROGRAM]
+#: From before a local cluster puts its workers' malloc settings there, which would slow the job.
+ENVIRONMENT = dict(os.environ)
 KEEP = ["drop *", "keep Particles", "keep Tracks"]
 
 
@@ -58,7 +60,7 @@ def command(inputs, output, *more):
 def run(inputs, output, *more):
     """The job's summary, with its CPU seconds and its main process's peak memory in MB."""
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    job = subprocess.Popen(command(inputs, output, "--overwrite", *more), **quiet)
+    job = subprocess.Popen(command(inputs, output, "--overwrite", *more), env=ENVIRONMENT, **quiet)
     peak = int(job.stdout.read().split()[-1]) / 1024
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0
