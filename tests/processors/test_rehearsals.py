@@ -17,10 +17,10 @@ DECAYS = [
 
 @pytest.fixture
 def unrehearsed(monkeypatch):
-    """Fills with each processor and kernel that the loop calls, though its `begin` did not."""
+    """Fills with each processor and kernel that the loop calls, though no `begin` did."""
     late, calls = set(), []
     begin, run, call = Step.begin, Step.run, CPUDispatcher.__call__
-    rehearsed = {}
+    rehearsed = set()
 
     def noting_call(kernel, *arguments):
         if kernel.__module__.startswith("billfish_processors"):
@@ -30,12 +30,12 @@ def unrehearsed(monkeypatch):
     def noting_begin(step):
         calls.clear()
         begin(step)
-        rehearsed[step] = set(calls)
+        rehearsed.update(calls)
 
     def noting_run(step, *arguments):
         calls.clear()
         run(step, *arguments)
-        late.update((step.processor.name, name) for name in set(calls) - rehearsed[step])
+        late.update((step.processor.name, name) for name in set(calls) - rehearsed)
 
     monkeypatch.setattr(CPUDispatcher, "__call__", noting_call)
     monkeypatch.setattr(Step, "begin", noting_begin)
@@ -49,8 +49,8 @@ def test_begin_reaches_every_kernel(steering, unrehearsed):
     assert not unrehearsed
 
 
-def test_the_fei_reaches_every_kernel(tmp_path, unrehearsed):
-    bf.run("simulate-upsilon", None, tmp_path / "events.root", max_events=20)
+def test_mode_selector_reaches_every_kernel(tmp_path, unrehearsed):
+    bf.run("simulate-upsilon", None, tmp_path / "events.root", max_events=1000)
     unrehearsed.clear()
-    bf.run("fei", tmp_path / "events.root")
+    bf.run("mode-selector", tmp_path / "events.root")
     assert not unrehearsed

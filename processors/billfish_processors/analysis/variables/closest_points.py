@@ -23,6 +23,12 @@ def closest_points(helices: np.ndarray, points: np.ndarray) -> np.ndarray:
     return found
 
 
+def rehearse() -> None:
+    """Load the kernels of `dr` and `dz`, which a batch of no events does not reach."""
+    tracks = bf.Collection.absent(bf.Track, 0)
+    closest_points(helices_of(tracks, np.empty(0, np.int64)), np.empty((0, 3)))
+
+
 @kernel
 def _fill(helices: np.ndarray, points: np.ndarray, found: np.ndarray) -> None:
     for row in range(len(helices)):

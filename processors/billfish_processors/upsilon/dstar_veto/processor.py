@@ -69,6 +69,9 @@ class DstarVeto(bf.KernelProcessor):
             raise bf.BillfishError(f"{self.name}: particleLists needs at least one list.")
         self._cuts = {name: Expression(text) for name, text in _CUTS.items()}
         super().begin()
+        from billfish_processors.analysis.variables.closest_points import rehearse
+
+        rehearse()
 
     def process_batch(self, batch: bf.Batch) -> np.ndarray:
         names = [self.particleLists] if isinstance(self.particleLists, str) else self.particleLists
