@@ -5,16 +5,11 @@ import numpy as np
 import billfish as bf
 from billfish.store.jagged import keep_items, pick_lists
 from billfish.variables import Expression
-from billfish_processors.analysis.candidates.family import FinalState, final_state
+from billfish_processors.analysis.candidates.family import final_state
 
 
-def rest_of(
-    candidates: bf.Collection, mask: bf.Collection, used: FinalState | None = None
-) -> bf.Link:
-    """From each candidate to the particles of `mask` in its event that it does not use.
-
-    `used` is the final state of the candidates among `mask`, if the caller has it already.
-    """
+def rest_of(candidates: bf.Collection, mask: bf.Collection) -> bf.Link:
+    """From each candidate to the particles of `mask` in its event that it does not use."""
     if "source" in mask.type.fields:
         raise bf.BillfishError(
             f"{mask.name!r} is a particle list, but a mask selects from the event's Particles. "
@@ -24,7 +19,7 @@ def rest_of(
     offsets, rows = pick_lists(mask.offsets, events)
     unused = np.ones(len(rows), bool)
     if len(rows):
-        used = used or final_state(candidates, mask)
+        used = final_state(candidates, mask)
         owner, row = used.candidates[used.rows >= 0], used.rows[used.rows >= 0]
         unused[offsets[owner] + row - mask.offsets[events[owner]]] = False
     return bf.Link(mask, rows[unused], keep_items(offsets, unused))

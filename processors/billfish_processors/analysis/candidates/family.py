@@ -169,4 +169,4 @@ class FinalState:
 
 def final_state(candidates: bf.Collection, particles: bf.Collection) -> FinalState:
     """What each candidate is made of, at any depth, as rows of `particles`."""
-    return FinalState(candidates, particles)
+    return candidates.remembered(FinalState, particles)

@@ -75,8 +75,7 @@ class ContinuumSuppression(bf.KernelProcessor):
         from billfish_processors.analysis.shapes.momenta import Momenta
 
         mask = batch[self.mask]
-        own = final_state(candidates, mask)
-        rest = rest_of(candidates, mask, own)
+        own, rest = final_state(candidates, mask), rest_of(candidates, mask)
         assert rest.offsets is not None
         own_events = candidates.event_index[own.candidates]
         own_charge = species_values(own.pdg, "charge")

@@ -39,8 +39,7 @@ def rows_or_nan(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def of_events(scope: Scope, keys: tuple[str, ...]) -> np.ndarray:
     """For each row, these ExtraInfo values of its event."""
     events = scope.on(None)
-    values = np.array([events.needed(key) for key in keys]).T
-    return values if scope.objects is None else values.take(scope.objects.event_index, axis=0)
+    return scope.spread(np.column_stack([events.needed(key) for key in keys]))
 
 
 def beams(scope: Scope) -> np.ndarray:

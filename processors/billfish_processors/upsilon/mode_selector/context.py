@@ -73,7 +73,7 @@ class TagContext(bf.Processor):
         own = final_state(tags, tracks)
         values["nPhotons"] = np.bincount(own.candidates, own.pdg == 22, len(tags))
         values["nTracks"] = np.diff(own.offsets) - values["nPhotons"]
-        rest = _Rest(tags, rest_of(tags, tracks, own), self._of_tracks, batch)
+        rest = _Rest(tags, tracks, self._of_tracks, batch)
         for name, column in (values | rest.flavour_values() | rest.vertex_values()).items():
             tags.extra_info[CONTEXT_PREFIX + name] = column
 
@@ -84,11 +84,11 @@ class _Rest:
     def __init__(
         self,
         tags: bf.Collection,
-        link: bf.Link,
+        tracks: bf.Collection,
         wanted: dict[str, Expression],
         batch: bf.Batch,
     ) -> None:
-        tracks = link.target
+        link = rest_of(tags, tracks)
         self._tags, self._tag = tags, link.sources
         self._of = {name: each.evaluate(batch, tracks)[link.rows] for name, each in wanted.items()}
         #: Positive if it has the sign of the tag's PDG code.
