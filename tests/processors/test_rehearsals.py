@@ -17,10 +17,13 @@ DECAYS = [
 
 @pytest.fixture
 def unrehearsed(monkeypatch):
-    """Fills with each processor and kernel that the loop calls, though no `begin` did."""
-    late, calls = set(), []
+    """Fills with each processor and kernel that the loop calls, though its `begin` did not.
+
+    The value says whether another processor's `begin` did.
+    """
+    late, calls = {}, []
     begin, run, call = Step.begin, Step.run, CPUDispatcher.__call__
-    rehearsed = set()
+    rehearsed = {}
 
     def noting_call(kernel, *arguments):
         if kernel.__module__.startswith("billfish_processors"):
@@ -30,12 +33,13 @@ def unrehearsed(monkeypatch):
     def noting_begin(step):
         calls.clear()
         begin(step)
-        rehearsed.update(calls)
+        rehearsed[step] = set(calls)
 
     def noting_run(step, *arguments):
         calls.clear()
         run(step, *arguments)
-        late.update((step.processor.name, name) for name in set(calls) - rehearsed)
+        for name in set(calls) - rehearsed[step]:
+            late[step.processor.name, name] = any(name in each for each in rehearsed.values())
 
     monkeypatch.setattr(CPUDispatcher, "__call__", noting_call)
     monkeypatch.setattr(Step, "begin", noting_begin)
@@ -49,8 +53,15 @@ def test_begin_reaches_every_kernel(steering, unrehearsed):
     assert not unrehearsed
 
 
-def test_mode_selector_reaches_every_kernel(tmp_path, unrehearsed):
+def test_the_fei_reaches_every_kernel(tmp_path, unrehearsed):
+    bf.run("simulate-upsilon", None, tmp_path / "events.root", max_events=20)
+    unrehearsed.clear()
+    bf.run("fei", tmp_path / "events.root")
+    assert not unrehearsed
+
+
+def test_mode_selectors_steps_together_reach_every_kernel(tmp_path, unrehearsed):
     bf.run("simulate-upsilon", None, tmp_path / "events.root", max_events=1000)
     unrehearsed.clear()
     bf.run("mode-selector", tmp_path / "events.root")
-    assert not unrehearsed
+    assert not [call for call, by_another in unrehearsed.items() if not by_another]
