@@ -114,10 +114,18 @@ class Keeper(bf.Processor):
     way: str
     shared = [0]
 
+    def opened(self, path, mode):
+        # An interrupted job never calls `end`, and a file left open warns in some later test.
+        import weakref
+
+        file = open(path, mode)
+        weakref.finalize(self, file.close)
+        return file
+
     def begin(self):
         self.count, self.counter, self.offset, self.box = 0, bf.Counter(), 0, Box()
         if self.way == "file":
-            self.file = open(Path(__file__).with_name("own.txt"), "w")
+            self.file = self.opened(Path(__file__).with_name("own.txt"), "w")
         elif self.way == "log":
             self.log = []
         elif self.way == "random":
@@ -125,7 +133,7 @@ class Keeper(bf.Processor):
         elif self.way == "generator":
             self.numbers = (n for n in range(999))
         elif self.way == "lines":
-            self.numbers = map(len, open(__file__))
+            self.numbers = map(len, self.opened(__file__, "r"))
         elif self.way == "alias":
             self.of_run = {run: bf.Counter() for run in (1, 2, 3)}
 
